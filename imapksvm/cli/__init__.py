@@ -1,0 +1,1 @@
+"""One module a command. They parse arguments and print; the logic lives elsewhere."""

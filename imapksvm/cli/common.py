@@ -1,0 +1,49 @@
+"""Arguments and output that several commands share."""
+
+import argparse
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from imapksvm import config
+from imapksvm.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+def load_config(args: argparse.Namespace) -> config.Config:
+    return config.load(config.locate(args.config))
+
+
+def add_account_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--account", metavar="NAME", help="the account, where there are several")
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON for scripts")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console that never reads mail text as markup. It honours NO_COLOR."""
+    from rich.console import Console
+
+    terminal = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not terminal.is_terminal:
+        terminal.width = 200  # A pipe has no edge to wrap at.
+    return terminal
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    console().print(table)

@@ -1,0 +1,1 @@
+"""The rules: what a change in a folder means, and what to do about it."""

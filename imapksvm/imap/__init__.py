@@ -1,0 +1,1 @@
+"""The only user of imapclient: sign-in, folders, waiting and safe moves."""

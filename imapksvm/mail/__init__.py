@@ -1,0 +1,1 @@
+"""From raw mail to identities, text and feature vectors."""

@@ -1,0 +1,1 @@
+"""The cooperative classifier. It sees vectors and nothing else."""

@@ -1,0 +1,1 @@
+"""Everything that imapksvm remembers, in one SQLite file."""
