@@ -1,0 +1,99 @@
+"""What a reader sees of an HTML part, and where it links to."""
+
+import re
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from imapksvm.mail.limits import MAX_HTML_TAGS
+
+_BLOCK_TAG = re.compile(r"<(?=/?(?i:br|p|div|t[dhr]|li|h[1-6r]|center|option|blockquote)\b)")
+# HTML reopens every unclosed one of these in each later paragraph, which is quadratic.
+_FORMATTING_TAG = re.compile(
+    r"<(/?)(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
+)
+_MANY_TAGS = 1000
+_NEVER_SHOWN = "style,script,title,[hidden]"
+_MAYBE_HIDDEN = "[style],[color]"
+_HIDING_STYLE = re.compile(
+    r"display:none|visibility:(?:hidden|collapse)|opacity:0?\.?0+(?![.\d])"
+    r"|(?:left|top|indent):-\d{3}|(?<!line-)height:[01](?![.\d])(?=.{0,200}overflow:hidden)"
+    r"|overflow:hidden.{0,200}(?<!line-)height:[01](?![.\d])|(?<!-)color:transparent"
+)
+# Unlike the styles above, these two are undone by an element further in.
+_TINY_FONT = re.compile(r"font-size:(?:0(?:\.0+)?(?![.\d])|[0-2](?:\.\d+)?p[xt])")
+_WHITE = r"(?:#f[ef][ef](?:f{3}|efe)?\b|white|rgb\(255,255,255\))"
+_WHITE_FONT = re.compile(rf"(?<!-)color:{_WHITE}")
+_COLOURED_BACKGROUND = re.compile(rf"background(?:-color|-image)?:(?!{_WHITE})")
+_CSS_RULE = re.compile(r"(?:^|\})([^{}@]{1,200})\{([^{}]{1,400})(?=\})")
+_SIMPLE_SELECTOR = re.compile(r"[a-z]{0,10}[.#][a-zA-Z_][\w-]{0,60}", re.ASCII)
+_MAX_HIDING_RULES = 20
+_MAX_STYLE_CHARS = 1000
+_MAX_ANCESTORS = 12
+
+
+class Page(NamedTuple):
+    text: str
+    links: list[str]
+
+
+def render(html: str) -> Page:
+    tree = LexborHTMLParser(_BLOCK_TAG.sub(" <", _bounded(html)))
+    links = [node.attrs.get("href") or node.attrs.get("src") for node in tree.css("[href],[src]")]
+    hidden = tree.css(",".join([_NEVER_SHOWN, *_hiding_selectors(tree)]))
+    hidden += [node for node in tree.css(_MAYBE_HIDDEN) if _is_hidden(node)]
+    for node in hidden:
+        if node.tag not in ("html", "body"):
+            node.decompose(recursive=False)
+    return Page(tree.text(), [link for link in links if link])
+
+
+def _bounded(html: str) -> str:
+    tags = html.count("<")
+    if tags > MAX_HTML_TAGS:
+        html = "<".join(html.split("<", MAX_HTML_TAGS + 1)[:-1])
+    return _FORMATTING_TAG.sub(r"<\1x-", html) if tags > _MANY_TAGS else html
+
+
+def _hiding_selectors(tree: LexborHTMLParser) -> list[str]:
+    """The classes and ids that a style sheet hides."""
+    selectors = [
+        selector
+        for sheet in tree.tags("style")
+        for names, style in _CSS_RULE.findall("".join(sheet.text().split()))
+        if _HIDING_STYLE.search(style.lower()) or _TINY_FONT.search(style.lower())
+        for selector in names.split(",")
+        if _SIMPLE_SELECTOR.fullmatch(selector)
+    ]
+    return selectors[:_MAX_HIDING_RULES]
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    style = _style(node)
+    if _HIDING_STYLE.search(style):
+        return True
+    if _TINY_FONT.search(style):
+        return not any(child.is_element_node and child.tag != "br" for child in node.iter())
+    return bool(_WHITE_FONT.search(style)) and not _on_coloured_background(node)
+
+
+def _style(node: LexborNode) -> str:
+    """The inline style, with the old attributes that stand for one."""
+    attributes = node.attributes
+    style = (attributes.get("style") or "")[:_MAX_STYLE_CHARS]
+    if colour := attributes.get("color"):
+        style += f";color:{colour}"
+    if background := attributes.get("bgcolor") or attributes.get("background"):
+        style += f";background:{background}"
+    return style.lower().replace(" ", "")
+
+
+def _on_coloured_background(node: LexborNode) -> bool:
+    for _ in range(_MAX_ANCESTORS):
+        if _COLOURED_BACKGROUND.search(_style(node)):
+            return True
+        parent = node.parent
+        if parent is None or not parent.is_element_node:
+            break
+        node = parent
+    return False
