@@ -1,0 +1,51 @@
+"""The values that the rest of the program exchanges with a server."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from imapksvm.errors import ImapksvmError, TemporaryError
+
+Flags = frozenset[str]  # In lower case: IMAP compares flags without regard to case.
+
+
+class RejectedLoginError(ImapksvmError):
+    """The server refused the secret. Repeating it often can lock the account."""
+
+
+class RefusedError(TemporaryError):
+    """The server answered NO or BAD. The connection still works."""
+
+
+class FolderResetError(TemporaryError):
+    """A folder's UIDVALIDITY changed, so its old UIDs now mean other mail."""
+
+
+@dataclass(frozen=True)
+class Credential:
+    kind: Literal["password", "oauth2"]
+    secret: str = field(repr=False)
+
+
+class FolderRef(NamedTuple):
+    name: str
+    uidvalidity: int
+
+
+class Listed(NamedTuple):
+    name: str
+    delimiter: str
+    attributes: Flags
+
+
+class FolderState(NamedTuple):
+    ref: FolderRef
+    size: int
+    uidnext: int | None  # NetEase does not report it.
+
+
+class Fetched(NamedTuple):
+    uid: int
+    flags: Flags
+    arrived_at: float  # INTERNALDATE; 0 when it cannot be read, which counts as long ago.
+    raw: bytes
+    is_cut: bool  # The cap may have left something out.
