@@ -6,6 +6,7 @@ A command module has `add_arguments(parser)` and `run(args) -> exit code`.
 import argparse
 import importlib
 import io
+import logging
 import os
 import sys
 from collections.abc import Container, Sequence
@@ -58,6 +59,20 @@ def build_parser(detailed: Container[str] = COMMANDS) -> argparse.ArgumentParser
     return parser
 
 
+class _OneLineFormatter(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:
+        return printable(record.message)
+
+
+def _log_to_stderr() -> None:
+    """Only our own logger: the libraries' logs can quote mail and secrets."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLineFormatter())
+    logger = logging.getLogger("imapksvm")
+    logger.handlers = [handler]
+    logger.setLevel(logging.INFO)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # The matrices are small: BLAS threads only cost start-up time and memory.
@@ -65,6 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser(words).parse_args(words)
+    _log_to_stderr()
     try:
         exit_code: int = args.run(args)
         sys.stdout.flush()

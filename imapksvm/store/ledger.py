@@ -27,6 +27,7 @@ class Notice(NamedTuple):
     at: float
     cause: str
     remedy: str
+    is_told: bool = False  # A notification went out.
 
 
 class Ledger:
@@ -65,11 +66,11 @@ class Ledger:
         self.db.run(sql, *fields.values(), self.account.name)
 
     def notices(self) -> list[Notice]:
-        sql = "SELECT kind, at, cause, remedy FROM notices WHERE account = ? ORDER BY kind"
+        sql = "SELECT kind, at, cause, remedy, is_told FROM notices WHERE account = ? ORDER BY kind"
         return [Notice(*row) for row in self.db.run(sql, self.account.name)]
 
     def raise_notice(self, notice: Notice) -> None:
-        self.db.run("REPLACE INTO notices VALUES (?, ?, ?, ?, ?)", self.account.name, *notice)
+        self.db.run("REPLACE INTO notices VALUES (?, ?, ?, ?, ?, ?)", self.account.name, *notice)
 
     def clear_notice(self, kind: NoticeKind) -> None:
         if any(notice.kind == kind for notice in self.notices()):

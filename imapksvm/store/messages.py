@@ -62,6 +62,9 @@ class Messages:
     def set_side(self, identity: int, side: Side) -> None:
         self._update(identity, "side = ?", side)
 
+    def mark_screened(self, identity: int) -> None:
+        self._update(identity, "origin = iif(origin = 'filed', 'watched', origin), may_teach = 1")
+
     def mark_rescued(self, identity: int, now: float) -> None:
         self._update(identity, "rescued_at = ?", now)
 

@@ -1,6 +1,7 @@
 """Where an account's messages are: its folders, how far each has been read, and who is in it."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
 from imapksvm.store.database import Database
@@ -27,10 +28,17 @@ class Place(NamedTuple):
     is_gone: bool
 
 
+class Delay(Enum):
+    FAILED = auto()  # The server did not hand the message over.
+    COPY = auto()  # Its original may be about to go.
+    UNFILTERED = auto()  # It is new mail, and the run only collected corrections.
+
+
 class Retry(NamedTuple):
     since: float
     tried_at: float
     failures: int
+    is_copy: bool
 
 
 _OWN_FOLDERS = "folder IN (SELECT id FROM folders WHERE account = ?)"
@@ -113,14 +121,15 @@ class Places:
         self._db.run(f"DELETE FROM places WHERE is_gone AND {_OWN_FOLDERS}", self._account)
 
     def retries(self, folder: Folder) -> dict[int, Retry]:
-        sql = "SELECT uid, since, tried_at, failures FROM retries WHERE folder = ?"
+        sql = "SELECT uid, since, tried_at, failures, is_copy FROM retries WHERE folder = ?"
         return {uid: Retry(*rest) for uid, *rest in self._db.run(sql, folder.id)}
 
-    def retry_later(self, folder: Folder, uid: int, now: float, *, has_failed: bool) -> None:
+    def retry_later(self, folder: Folder, uid: int, now: float, delay: Delay) -> None:
         self._db.run(
-            "INSERT INTO retries VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-            " SET tried_at = excluded.tried_at, failures = failures + excluded.failures",
-            *(folder.id, uid, now, now, has_failed),
+            "INSERT INTO retries VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET tried_at = excluded.tried_at, failures = failures + excluded.failures,"
+            " is_copy = is_copy OR excluded.is_copy",
+            *(folder.id, uid, now, now, delay is Delay.FAILED, delay is Delay.COPY),
         )
 
     def drop_retry(self, folder: Folder, uid: int) -> None:

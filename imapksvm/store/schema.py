@@ -21,6 +21,7 @@ CREATE TABLE notices (
     at REAL NOT NULL,
     cause TEXT NOT NULL,
     remedy TEXT NOT NULL,
+    is_told INTEGER NOT NULL,
     PRIMARY KEY (account, kind)
 );
 CREATE TABLE folders (
@@ -70,6 +71,7 @@ CREATE TABLE retries (
     since REAL NOT NULL,
     tried_at REAL NOT NULL,
     failures INTEGER NOT NULL,
+    is_copy INTEGER NOT NULL,
     PRIMARY KEY (folder, uid)
 );
 CREATE TABLE journal (

@@ -1,0 +1,30 @@
+"""How times and decisions are put into words."""
+
+import time
+
+from imapksvm.store.decisions import Logged
+from imapksvm.text import count
+
+
+def describe_outcome(entry: Logged, *, is_dry: bool = False) -> str:
+    decision = entry.decision
+    text: str = decision.outcome
+    if decision.outcome == "pending":
+        action = "move" if decision.verdict == "spam" else "mark"
+        text = f"would {action}" if is_dry else f"to {action}"
+    if entry.correction:
+        return f"{text}; you said {entry.correction}"
+    return f"{text} ({decision.reason})" if decision.reason else text
+
+
+def local_time(moment: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+
+
+def ago(moment: float | None, now: float) -> str:
+    if moment is None:
+        return "never"
+    for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if now - moment >= seconds:
+            return f"{count(int(now - moment) // seconds, unit)} ago"
+    return "just now"

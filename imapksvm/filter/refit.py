@@ -1,0 +1,25 @@
+"""The watcher's child process: `python -m imapksvm.filter.refit STATE MODEL` saves a snapshot."""
+
+import os
+import sys
+from pathlib import Path
+
+from imapksvm.errors import ImapksvmError
+from imapksvm.filter.models import Models
+from imapksvm.store.database import Database
+
+
+def main(state: str, model: str) -> None:
+    if sys.platform != "win32":
+        os.nice(10)
+    try:
+        with Database(Path(state)) as db:
+            Models(db, model).save()
+    except ImapksvmError as error:
+        raise SystemExit(f"imapksvm: {error}") from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,155 @@
+"""Keeps one account filtered for as long as the process lives.
+
+A temporary failure is retried after a growing pause. A permanent one is retried so seldom that a
+rejected password cannot lock the account.
+"""
+
+import logging
+import random
+import threading
+import time
+from contextlib import suppress
+
+from imapksvm.config import Account, Config
+from imapksvm.errors import ImapksvmError, TemporaryError
+from imapksvm.filter.changes import DAY, HOUR, MINUTE
+from imapksvm.filter.cycle import run_cycle
+from imapksvm.filter.digest import send_digest_if_due
+from imapksvm.filter.models import BackgroundModels, Models
+from imapksvm.filter.scan import Scan
+from imapksvm.filter.session import Observer, Session, sign_in
+from imapksvm.imap.mailbox import Mailbox
+from imapksvm.imap.values import RefusedError
+from imapksvm.notify import notify
+from imapksvm.store.database import Database
+from imapksvm.store.erasure import expire
+from imapksvm.store.ledger import Ledger, Notice
+
+log = logging.getLogger(__name__)
+
+_THOROUGH_SECONDS = 10 * MINUTE
+_MAX_IDLE_SECONDS = MINUTE
+# A laptop is often offline for a while, which deserves no notification.
+_PATIENCE_SECONDS = 30 * MINUTE
+_PERMANENT_PAUSES = (5 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR)
+
+
+def pause_after(failures: int, *, is_temporary: bool) -> float:
+    if is_temporary:
+        return float(min(2 ** min(failures - 1, 6), MINUTE))
+    return _PERMANENT_PAUSES[min(failures, len(_PERMANENT_PAUSES)) - 1]
+
+
+class Watcher:
+    def __init__(
+        self, config: Config, account: Account, observer: Observer, *, is_dry: bool = False
+    ) -> None:
+        self._config, self._account, self._observer = config, account, observer
+        self._is_dry = is_dry
+        self._stop = threading.Event()
+        self._background: BackgroundModels | None = None
+        self._failures: list[tuple[float, bool]] = []  # When, and whether it was temporary.
+        self._has_told = False
+        self._expired_at = 0.0
+        self.has_worked = False
+        self.fatal: ImapksvmError | None = None  # The latest failure, if it needs the user.
+
+    def run_once(self) -> None:
+        with Database(self._config.state_path) as db:
+            try:
+                with sign_in(self._account) as mailbox:
+                    models = Models(db, self._account.model_name)
+                    session = self._session(db, mailbox, models)
+                    run_cycle(session)
+                self._keep_house(session)
+            except ImapksvmError as error:
+                self._record(error, is_urgent=not isinstance(error, TemporaryError))
+                raise
+
+    def run(self) -> None:
+        while not self._stop.is_set():
+            try:
+                self._connect_and_watch()
+            except ImapksvmError as error:
+                self._stop.wait(self._failed(error))
+            except Exception as error:  # One account's fault must not end the others.
+                log.exception("%s: unexpected failure", self._account.name)
+                self._stop.wait(self._failed(TemporaryError(f"Unexpected failure: {error!r}.")))
+
+    def stop(self) -> None:
+        self._stop.set()
+        if self._background:
+            self._background.stop()
+
+    def _connect_and_watch(self) -> None:
+        with Database(self._config.state_path) as db, sign_in(self._account) as mailbox:
+            self._background = models = BackgroundModels(db, self._account.model_name)
+            session = self._session(db, mailbox, models)
+            thorough_at = 0.0
+            while not self._stop.is_set():
+                is_thorough = abs(time.time() - thorough_at) >= _THOROUGH_SECONDS
+                thorough_at = time.time() if is_thorough else thorough_at
+                scan = run_cycle(session, is_thorough=is_thorough)
+                self._keep_house(session)
+                self._wait(session, scan)
+                self._worked()
+
+    def _session(self, db: Database, mailbox: Mailbox, models: Models) -> Session:
+        ledger = Ledger(db, self._account)
+        return Session(
+            self._config, self._account, mailbox, ledger, models, self._observer, self._is_dry
+        )
+
+    def _keep_house(self, session: Session) -> None:
+        self.has_worked, self.fatal, now = True, None, time.time()
+        if now - self._expired_at >= DAY:
+            expire(session.ledger.db, self._config.retention_days, now)
+            self._expired_at = now
+        session.models.maintain()
+        if not self._is_dry:
+            send_digest_if_due(self._config, session.ledger, now)
+
+    def _wait(self, session: Session, scan: Scan) -> None:
+        """Returns when there may be something to do."""
+        mailbox, inbox = session.mailbox, session.layout.watch[0]
+        seconds = min(self._account.poll_seconds, _MAX_IDLE_SECONDS)
+        if mailbox.uids(mailbox.open(inbox), above=scan.cursors[inbox]):
+            return
+        if "IDLE" in mailbox.capabilities:
+            with suppress(RefusedError):
+                mailbox.idle(seconds)
+                return
+        self._stop.wait(seconds)
+
+    def _worked(self) -> None:
+        """Only after a wait: a server that hangs up at every IDLE must not make us spin."""
+        if self._failures:
+            log.info("%s: working again.", self._account.name)
+        self._failures, self._has_told = [], False
+
+    def _failed(self, error: ImapksvmError) -> float:
+        """Reports the failure, and returns the pause before the next try."""
+        now, is_temporary = time.monotonic(), isinstance(error, TemporaryError)
+        self._failures = [*self._failures[:50], (now, is_temporary)]
+        alike = sum(kind == is_temporary for _, kind in self._failures)
+        pause = pause_after(alike, is_temporary=is_temporary) * random.uniform(0.8, 1)
+        log.warning("%s: %s", self._account.name, error)
+        is_lasting = now - self._failures[0][0] >= _PATIENCE_SECONDS
+        self._record(error, is_urgent=is_lasting or not is_temporary)
+        self.fatal = None if is_temporary else error
+        return pause
+
+    def _record(self, error: ImapksvmError, *, is_urgent: bool) -> None:
+        is_known = False
+        with suppress(ImapksvmError), Database(self._config.state_path) as db:
+            ledger = Ledger(db, self._account)
+            ledger.enrol()
+            is_known = any(
+                notice.kind == "failure" and notice.is_told for notice in ledger.notices()
+            )
+            ledger.raise_notice(
+                Notice("failure", time.time(), error.cause, error.remedy, is_known or is_urgent)
+            )
+        if is_urgent and not (is_known or self._has_told or self._is_dry):
+            self._has_told = True
+            notify(self._config, f"imapksvm is not filtering {self._account.name}", str(error))

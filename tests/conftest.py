@@ -1,0 +1,61 @@
+import os
+import time
+
+import pytest
+from hypothesis import settings
+
+from tests.support.app import App
+from tests.support.dovecot import Dovecot
+from tests.support.programs import require
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test may reach the real config, state, keyring or desktop."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "IMAPKSVM_", "DBUS_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with Dovecot(require("dovecot")) as server:
+        yield server
+
+
+@pytest.fixture
+def user(dovecot):
+    person = dovecot.new_user()
+    yield person
+    person.close()
+
+
+@pytest.fixture
+def app(tmp_path):
+    return App(tmp_path / "app")
+
+
+@pytest.fixture
+def trained(app, user):
+    """The app after its first run on `user`'s mailbox."""
+    user.fill_history()
+    app.add_account(user).cycle()
+    return app
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves this process's clock forward by some seconds."""
+
+    def advance(seconds):
+        before = time.time
+        monkeypatch.setattr(time, "time", lambda: before() + seconds)
+
+    return advance

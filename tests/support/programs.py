@@ -1,0 +1,14 @@
+"""Finds the system programs that tests need."""
+
+import os
+import shutil
+
+import pytest
+
+
+def require(program):
+    """The program's path. A missing one skips the test, and fails it in CI."""
+    path = shutil.which(program) or shutil.which(program, path="/usr/sbin:/usr/libexec")
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path

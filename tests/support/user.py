@@ -1,0 +1,107 @@
+"""A person with a mail client."""
+
+import ssl
+import time
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from imapclient import IMAPClient
+
+from imapksvm.demo.synthetic import ham, spam
+
+SEEN = "\\Seen"
+DELETED = "\\Deleted"
+DAY = 86400
+HISTORY = 60
+
+
+class Stored(NamedTuple):
+    uid: int
+    raw: bytes
+    flags: frozenset
+
+
+class User:
+    def __init__(self, name, password, port, ca_file, security="tls", junk="Junk"):
+        self.name, self.password, self.port, self.ca_file = name, password, port, ca_file
+        self.security, self.junk = security, junk
+
+    @cached_property
+    def client(self):
+        context = ssl.create_default_context(cafile=self.ca_file)
+        client = IMAPClient(
+            "127.0.0.1", self.port, ssl=self.security == "tls", ssl_context=context, timeout=60
+        )
+        if self.security == "starttls":
+            client.starttls(context)
+        client.plain_login(self.name, self.password)
+        return client
+
+    def close(self):
+        if client := vars(self).pop("client", None):
+            client.socket().close()
+            client._imap.file.close()
+
+    def deliver(self, *raws, folder="INBOX", flags=(), age=0):
+        """`age` is in seconds."""
+        date = datetime.fromtimestamp(time.time() - age, UTC)
+        for start in range(0, len(raws), 200):
+            messages = [{"msg": raw, "flags": flags, "date": date} for raw in raws[start:][:200]]
+            outcome, reply = self.client.multiappend(folder, messages)
+            assert outcome == "OK", reply
+
+    def fill_history(self):
+        """Enough read ham and junked spam for the filter to start. New mail counts from 1000."""
+        self.deliver(*map(ham, range(HISTORY)), flags=[SEEN], age=3 * DAY)
+        self.deliver(*map(spam, range(HISTORY)), folder=self.junk, age=3 * DAY)
+
+    def mail(self, folder="INBOX"):
+        self.client.select_folder(folder, readonly=True)
+        uids, found = self.client.search(), {}
+        for start in range(0, len(uids), 1000):
+            found |= self.client.fetch(uids[start:][:1000], ["FLAGS", "BODY.PEEK[]"])
+        return [
+            Stored(
+                uid, items[b"BODY[]"], frozenset(f.decode() for f in items[b"FLAGS"]) - {"\\Recent"}
+            )
+            for uid, items in sorted(found.items())
+        ]
+
+    def folders(self):
+        return [name for flags, _, name in self.client.list_folders() if b"\\Noselect" not in flags]
+
+    def everything(self):
+        return {folder: self.mail(folder) for folder in self.folders()}
+
+    def where(self, raw):
+        """One folder name for each copy that is not flagged \\Deleted."""
+        return sorted(
+            folder
+            for folder, mail in self.everything().items()
+            for stored in mail
+            if stored.raw == raw and DELETED not in stored.flags
+        )
+
+    def find(self, raw, folder="INBOX"):
+        copies = [stored for stored in self.mail(folder) if stored.raw == raw]
+        return min(copies, key=lambda stored: DELETED in stored.flags)
+
+    def _select(self, raw, folder):
+        uid = self.find(raw, folder).uid
+        self.client.select_folder(folder)
+        return [uid]
+
+    def flag(self, raw, *flags, folder="INBOX"):
+        self.client.add_flags(self._select(raw, folder), flags)
+
+    def drag(self, raw, source, target):
+        self.client.move(self._select(raw, source), target)
+
+    def copy(self, raw, source, target):
+        self.client.copy(self._select(raw, source), target)
+
+    def erase(self, raw, folder):
+        uids = self._select(raw, folder)
+        self.client.add_flags(uids, [DELETED])
+        self.client.uid_expunge(uids)
