@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,9 @@ from imapksvm.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
 
 
 def load_config(args: argparse.Namespace) -> config.Config:
@@ -22,6 +26,26 @@ def add_account_option(parser: argparse.ArgumentParser) -> None:
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON for scripts")
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    kinds = "an .eml file, a folder of them, an mbox, a Maildir, or - for standard input"
+    parser.add_argument("paths", metavar="PATH", nargs="+", help=kinds)
+
+
+def duration(text: str) -> float:
+    """An argument such as 90m, 2h or 3 days, in seconds."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]+?)s?", text.strip().lower())
+    for unit, seconds in _UNITS.items():
+        if match and unit.startswith(match[2].replace("hr", "h")):
+            return float(match[1]) * seconds
+    raise argparse.ArgumentTypeError(f"{text!r} is not a time such as 30m, 2h or 7d")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**31:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
 
 
 def print_json(value: object) -> None:

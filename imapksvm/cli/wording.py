@@ -1,8 +1,10 @@
 """How times and decisions are put into words."""
 
 import time
+from collections.abc import Mapping
 
 from imapksvm.store.decisions import Logged
+from imapksvm.store.labels import Label
 from imapksvm.text import count
 
 
@@ -28,3 +30,16 @@ def ago(moment: float | None, now: float) -> str:
         if now - moment >= seconds:
             return f"{count(int(now - moment) // seconds, unit)} ago"
     return "just now"
+
+
+def describe_counts(counts: Mapping[Label, int]) -> str:
+    return f"{counts['ham']:,} ham, {counts['spam']:,} spam"
+
+
+def describe_model(counts: Mapping[Label, int], needs: str | None) -> str:
+    known = f"The model knows {describe_counts(counts)}."
+    return f"{known} It needs {needs} before it calls anything spam." if needs else known
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"

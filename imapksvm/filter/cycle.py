@@ -28,11 +28,10 @@ def run_cycle(session: Session, *, is_thorough: bool = True, is_filtering: bool 
         if not session.ledger.progress().has_history:
             learn_history(session)
         _forget_missing_folders(session)
-        if is_filtering:
-            execute(session)
+        execute(session)
         scan = _scan(session, is_thorough=is_thorough, is_filtering=is_filtering)
+        execute(session)
         if is_filtering:
-            execute(session)
             session.ledger.update(
                 synced_at=scan.times.now, newest_arrival=min(scan.newest_arrival, scan.times.now)
             )

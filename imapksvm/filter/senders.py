@@ -9,6 +9,7 @@ from imapksvm.filter.rules import Sender
 from imapksvm.filter.session import Session
 from imapksvm.mail.envelope import Envelope, server_family
 from imapksvm.store.messages import Message
+from imapksvm.thunderbird.contacts import known_addresses
 
 REGULAR_MESSAGES = 3
 REGULAR_SECONDS = 14 * DAY
@@ -50,7 +51,7 @@ class Senders:
 
     @cached_property
     def _contacts(self) -> frozenset[str]:
-        return frozenset()
+        return known_addresses(self._session.config.state_path)
 
     @cached_property
     def _receiver(self) -> str | None:

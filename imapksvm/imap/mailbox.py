@@ -95,6 +95,11 @@ class Mailbox:
         self._client.subscribe_folder(name)
 
     @_checked
+    def append(self, name: str, raw: bytes, flags: Sequence[str]) -> None:
+        """For the demo's stand-in user. The filter never uploads mail."""
+        self._client.append(name, raw, flags)
+
+    @_checked
     def status(self, name: str) -> FolderState:
         """Cheaper than `open`, but not for the open folder (RFC 3501 6.3.10)."""
         if self._current and self._current.name == name:

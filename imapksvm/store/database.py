@@ -24,6 +24,8 @@ class Database:
             self._connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
         except sqlite3.Error as error:
             raise self._explained(error) from None
+        # SQLite's own lower() knows only ASCII.
+        self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
         self._migrate()
         # FULL: a journal entry must outlive a power cut. secure_delete: erased mail is gone.
         for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from imapksvm.store.database import Database
+from imapksvm.text import printable
 
 Outcome = Literal["left", "pending", "moved", "tagged"]
 _ID_DIGITS = 16
@@ -37,6 +38,15 @@ class Logged(NamedTuple):
         fields = self._asdict() | self.decision._asdict()
         del fields["decision"], fields["identity"]
         return {"id": self.id} | fields
+
+
+class Query(NamedTuple):
+    limit: int
+    since: float = 0
+    verdict: str | None = None
+    words: str = ""  # In the sender or the subject.
+    sender: str = ""
+    subject: str = ""
 
 
 def short_id(identity: int) -> str:
@@ -85,11 +95,19 @@ class Decisions:
     def recent(
         self, *, limit: int = -1, since: float = 0, verdict: str | None = None
     ) -> list[Logged]:
-        """Newest first."""
+        return self.search(Query(limit, since, verdict))
+
+    def search(self, query: Query) -> list[Logged]:
+        """Newest first. Case does not count."""
+        conditions = ["d.at >= ?", "d.verdict = coalesce(?, d.verdict)"]
+        wanted = [("sender", query.sender), ("subject", query.subject)]
+        wanted += [("sender || ' ' || subject", word) for word in query.words.split()]
+        wanted = [(column, printable(text).casefold()) for column, text in wanted if text]
+        conditions += [f"instr(casefold({column}), ?)" for column, _ in wanted]
         return self._select(
-            "d.at >= ? AND d.verdict = coalesce(?, d.verdict) AND d.account = ?",
-            *(since, verdict),
-            limit=limit,
+            " AND ".join([*conditions, "d.account = ?"]),
+            *(query.since, query.verdict, *(text for _, text in wanted)),
+            limit=query.limit,
         )
 
     def recent_model_verdicts(self, limit: int) -> list[str]:

@@ -47,6 +47,9 @@ class Dovecot:
         self._process.terminate()
         self._process.wait()
 
+    def admin(self, *words):
+        subprocess.run(["doveadm", "-c", self.folder / "dovecot.conf", *words], check=True)
+
     def new_user(self, password=PASSWORD, name=None):
         name = name or f"user{next(self._numbers)}@example.org"
         # A file for each user: Dovecot rereads a shared one at most once a second.

@@ -1,0 +1,43 @@
+"""`imapksvm learn`"""
+
+import argparse
+import logging
+
+from imapksvm.cli.common import add_account_option, add_paths, load_config
+from imapksvm.cli.wording import describe_model
+from imapksvm.errors import ImapksvmError
+from imapksvm.mail.sources import find_mail
+from imapksvm.text import count
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    lesson = parser.add_mutually_exclusive_group(required=True)
+    lesson.add_argument("--spam", action="store_true", help="these messages are spam")
+    lesson.add_argument("--ham", action="store_true", help="these messages are good mail")
+    lesson.add_argument("--forget", action="store_true", help="unlearn and erase these messages")
+    add_paths(parser)
+    add_account_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from imapksvm.filter.files import learn_files
+
+    config, items = load_config(args), find_mail(args.paths)
+    model = config.select_model(args.account)
+    learned = learn_files(
+        config.state_path, model, items, "spam" if args.spam else "ham" if args.ham else None
+    )
+    for problem in learned.unreadable:
+        log.error("Skipped %s: %s.", *problem)
+    if not learned.read:
+        raise ImapksvmError("No mail was found.", "Give .eml files, an mbox or a Maildir.")
+    messages, rest = count(learned.new, "message"), learned.read - learned.new
+    if args.forget:
+        print(f"Forgot {messages}" + (f"; {rest:,} had not been learned." if rest else "."))
+    else:
+        kind = "spam" if args.spam else "ham"
+        print(f"Learned {messages} as {kind}" + (f"; {rest:,} already known." if rest else "."))
+    print(describe_model(learned.counts, learned.needs))
+    return 1 if learned.unreadable else 0

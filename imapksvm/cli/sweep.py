@@ -1,0 +1,73 @@
+"""`imapksvm sweep`"""
+
+import argparse
+import logging
+from typing import TYPE_CHECKING
+
+from imapksvm.cli.common import (
+    add_account_option,
+    add_json_option,
+    load_config,
+    positive,
+    print_json,
+    print_table,
+)
+from imapksvm.cli.keys import confirm, is_interactive
+from imapksvm.errors import ImapksvmError
+from imapksvm.store.decisions import short_id
+from imapksvm.text import count
+
+if TYPE_CHECKING:
+    from imapksvm.filter.session import Session
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="move the spam without asking")
+    limit = "look at the newest N messages of each watched folder (default: 5000)"
+    parser.add_argument("--limit", metavar="N", type=positive, default=5000, help=limit)
+    add_json_option(parser)
+    add_account_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from imapksvm.cli.narrator import Narrator
+    from imapksvm.filter.session import open_session
+
+    config = load_config(args)
+    for account in config.select_accounts(args.account):
+        with Narrator() as narrator, open_session(config, account, narrator) as session:
+            _sweep(session, args)
+    return 0
+
+
+def _sweep(session: "Session", args: argparse.Namespace) -> None:
+    from imapksvm.filter.sweep import find_spam, move_spam
+
+    name, finds = session.account.name, find_spam(session, args.limit)
+    if not finds:
+        if needs := session.models.current().needs:
+            raise ImapksvmError(f"{name}: the filter needs {needs} before it moves anything.")
+        log.info("%s: no unread spam found.", name)
+        return
+    doubtful_first = sorted((find.screened for find in finds), key=lambda s: s.judgement.score)
+    rows = [
+        (short_id(s.identity), s.judgement.score, s.envelope.sender, s.envelope.subject)
+        for s in doubtful_first
+    ]
+    if args.json:
+        for key, score, sender, subject in rows:
+            print_json(
+                {"id": key, "account": name, "score": score, "sender": sender, "subject": subject}
+            )
+    else:
+        print_table(
+            ("Id", "Score", "Sender", "Subject"), ((i, f"{s:.3f}", *rest) for i, s, *rest in rows)
+        )
+    verb = "Move" if session.account.action == "move" else "Tag"
+    question = f"{name}: {verb} {count(len(finds), 'message')} as spam?"
+    if args.yes or (is_interactive() and not args.json and confirm(question, False)):
+        log.info("%s: filtered %s.", name, count(move_spam(session, finds), "message"))
+    else:
+        log.info("%s: nothing was moved. --yes moves without asking.", name)
