@@ -11,12 +11,17 @@ from imapksvm.store.ledger import Ledger
 # Generous enough for `watch --once` from an hourly timer.
 _STALE_SECONDS = 2 * 3600
 _STUCK_SECONDS = 15 * 60
-_START = "Run `imapksvm service install`, or `imapksvm watch`."
 
 
 class Concern(NamedTuple):
     cause: str
     remedy: str
+
+
+STOPPED = Concern(
+    "The watcher is not running, so no mail is filtered.",
+    "Run `imapksvm service install`, or `imapksvm watch`.",
+)
 
 
 class AccountHealth(NamedTuple):
@@ -55,7 +60,7 @@ def _account(ledger: Ledger, running: bool, now: float) -> AccountHealth:
     attention = [Concern(notice.cause, notice.remedy) for notice in ledger.notices()]
     silence = now - (synced_at or 0)
     if not running and silence > _STALE_SECONDS:
-        attention.append(Concern("The watcher is not running, so no mail is filtered.", _START))
+        attention.append(STOPPED)
     elif running and synced_at and silence > _STUCK_SECONDS and not attention:
         attention.append(Concern("The watcher has not synced lately.", "Run `imapksvm doctor`."))
     return AccountHealth(

@@ -8,6 +8,7 @@ import logging
 import random
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 
 from imapksvm.config import Account, Config
@@ -48,8 +49,8 @@ class Watcher:
         self._is_dry = is_dry
         self._stop = threading.Event()
         self._background: BackgroundModels | None = None
-        self._failures: list[tuple[float, bool]] = []  # When, and whether it was temporary.
-        self._has_told = False
+        self._failures = Counter[bool]()  # By whether they were temporary.
+        self._notice: Notice | None = None
         self._expired_at = 0.0
         self.has_worked = False
         self.fatal: ImapksvmError | None = None  # The latest failure, if it needs the user.
@@ -63,7 +64,7 @@ class Watcher:
                     run_cycle(session)
                 self._keep_house(session)
             except ImapksvmError as error:
-                self._record(error, is_urgent=not isinstance(error, TemporaryError))
+                self._record(error)
                 raise
 
     def run(self) -> None:
@@ -125,31 +126,34 @@ class Watcher:
         """Only after a wait: a server that hangs up at every IDLE must not make us spin."""
         if self._failures:
             log.info("%s: working again.", self._account.name)
-        self._failures, self._has_told = [], False
+        self._failures.clear()
+        self._notice = None
 
     def _failed(self, error: ImapksvmError) -> float:
         """Reports the failure, and returns the pause before the next try."""
-        now, is_temporary = time.monotonic(), isinstance(error, TemporaryError)
-        self._failures = [*self._failures[:50], (now, is_temporary)]
-        alike = sum(kind == is_temporary for _, kind in self._failures)
-        pause = pause_after(alike, is_temporary=is_temporary) * random.uniform(0.8, 1)
+        is_temporary = isinstance(error, TemporaryError)
+        self._failures[is_temporary] += 1
         log.warning("%s: %s", self._account.name, error)
-        is_lasting = now - self._failures[0][0] >= _PATIENCE_SECONDS
-        self._record(error, is_urgent=is_lasting or not is_temporary)
+        self._record(error)
         self.fatal = None if is_temporary else error
-        return pause
+        pause = pause_after(self._failures[is_temporary], is_temporary=is_temporary)
+        return pause * random.uniform(0.8, 1)
 
-    def _record(self, error: ImapksvmError, *, is_urgent: bool) -> None:
-        is_known = False
+    def _record(self, error: ImapksvmError) -> None:
+        """Leaves a notice for `status`, and notifies once. The store may be what has failed."""
+        now, earlier, is_new_account = time.time(), self._notice, False
+        with suppress(ImapksvmError), Database(self._config.state_path) as db:
+            ledger = Ledger(db, self._account)
+            earlier = earlier or next((n for n in ledger.notices() if n.kind == "failure"), None)
+            is_new_account = not ledger.progress().has_history
+        since, was_told = (earlier.at, earlier.is_told) if earlier else (now, False)
+        is_urgent = not isinstance(error, TemporaryError) or now - since >= _PATIENCE_SECONDS
+        self._notice = Notice("failure", since, error.cause, error.remedy, was_told or is_urgent)
         with suppress(ImapksvmError), Database(self._config.state_path) as db:
             ledger = Ledger(db, self._account)
             ledger.enrol()
-            is_known = any(
-                notice.kind == "failure" and notice.is_told for notice in ledger.notices()
-            )
-            ledger.raise_notice(
-                Notice("failure", time.time(), error.cause, error.remedy, is_known or is_urgent)
-            )
-        if is_urgent and not (is_known or self._has_told or self._is_dry):
-            self._has_told = True
+            ledger.raise_notice(self._notice)
+        # Someone who is still setting up sees the error in the terminal.
+        has_audience = self._config.notify_command or not is_new_account
+        if is_urgent and has_audience and not was_told and not self._is_dry:
             notify(self._config, f"imapksvm is not filtering {self._account.name}", str(error))

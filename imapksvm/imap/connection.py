@@ -13,7 +13,7 @@ from imapksvm import __version__
 from imapksvm.config import Account
 from imapksvm.errors import ImapksvmError, TemporaryError, UsageError
 from imapksvm.imap.mailbox import Mailbox
-from imapksvm.imap.values import Credential, RejectedLoginError
+from imapksvm.imap.values import Credential, HandshakeError, RejectedLoginError, UnverifiedError
 
 # With an IDLE of at most a minute, a dead connection is noticed within two.
 TIMEOUT_SECONDS = 45
@@ -118,13 +118,12 @@ def _explaining_failures(account: Account) -> Iterator[None]:
     try:
         yield
     except ssl.SSLCertVerificationError as error:
-        # Temporary, because a hotel's or airport's portal causes it too.
-        raise TemporaryError(
+        raise UnverifiedError(
             f"The certificate of {place} cannot be verified: {error.verify_message}.",
             "Check the host. For a self-signed server, set ca_file to its certificate.",
         ) from None
     except ssl.SSLError as error:
-        raise TemporaryError(
+        raise HandshakeError(
             f"TLS with {place} failed: {error.reason or error}.",
             'Port 993 usually wants security = "tls", and port 143 "starttls".',
         ) from None

@@ -12,6 +12,14 @@ class RejectedLoginError(ImapksvmError):
     """The server refused the secret. Repeating it often can lock the account."""
 
 
+class UnverifiedError(TemporaryError):
+    """The certificate is not trusted. Temporary, because a hotel's portal causes it too."""
+
+
+class HandshakeError(TemporaryError):
+    """The port does not speak TLS in the way that the account expects."""
+
+
 class RefusedError(TemporaryError):
     """The server answered NO or BAD. The connection still works."""
 

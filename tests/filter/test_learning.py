@@ -2,7 +2,7 @@
 
 import pytest
 
-from imapksvm.demo.synthetic import compose, ham, spam
+from imapksvm.demo.synthetic import compose, ham, sly_spam, spam
 from tests.support.user import DAY, DELETED, HISTORY, SEEN
 
 HOUR = 3600
@@ -157,15 +157,16 @@ def test_mail_dragged_in_from_another_folder_is_not_new(trained, user):
 def test_a_renumbered_inbox_is_not_filtered_again(app, user, dovecot):
     user.fill_history()
     user.deliver(spam(500))
+    user.deliver(sly_spam(1), folder="Junk")
     app.add_account(user).cycle()
-    user.drag(spam(1), "Junk", "INBOX")
+    user.drag(sly_spam(1), "Junk", "INBOX")
     app.cycle()
     renumber(dovecot, user, "INBOX")
     user.deliver(spam(1000))
     assert len(app.cycle().out.splitlines()) == 1
     assert user.where(spam(1000)) == ["Junk"]
-    assert user.where(spam(1)) == user.where(spam(500)) == ["INBOX"]
-    assert label_count(app) == 2 * HISTORY + 1
+    assert user.where(sly_spam(1)) == user.where(spam(500)) == ["INBOX"]
+    assert label_count(app) == 2 * HISTORY + 2
 
 
 @pytest.mark.parametrize("provider", ["exchange"], indirect=True)
@@ -235,7 +236,8 @@ def test_old_mail_that_slides_into_a_window_is_not_new(app, provider):
     user, quirks, hidden = provider.user, provider.proxy.quirks, HISTORY + 2
 
     def window(match):
-        return b" ".join([b"* SEARCH", *[u for u in match[1].split() if int(u) > hidden][-1000:]])
+        lowest = hidden if "INBOX" in provider.proxy.sent("^(SELECT|EXAMINE)")[-1] else 0
+        return b" ".join([b"* SEARCH", *[u for u in match[1].split() if int(u) > lowest][-1000:]])
 
     quirks.rewrites += ((rb"^\* SEARCH([ \d]*)", window),)
     user.deliver(spam(500), spam(501))

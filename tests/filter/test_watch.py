@@ -46,9 +46,9 @@ def test_nothing_moves_until_both_classes_are_known(app, user):
 
 def test_the_first_run_learns_only_mail_that_the_user_keeps(app, user):
     user.fill_history()
-    for name in ("Drafts", "Old spam", "Trash.Old", "Archive"):
+    for name in ("Drafts", "Old spam", "Trash/Old", "Archive"):
         user.client.create_folder(name)
-    for number, name in enumerate(("Drafts", "Old spam", "Trash.Old", "Trash", "Sent")):
+    for number, name in enumerate(("Drafts", "Old spam", "Trash/Old", "Trash", "Sent")):
         user.deliver(ham(500 + number), folder=name, flags=[SEEN])
     user.deliver(ham(600), folder="Archive", flags=[SEEN])
     user.deliver(ham(601), spam(601))
@@ -89,9 +89,9 @@ def test_tag_mode_is_refused_without_keywords(app, provider):
 
 def test_further_folders_are_watched_under_the_name_that_a_client_shows(app, user):
     user.fill_history()
-    user.client.create_folder("Lists.Büro")
+    user.client.create_folder("Lists/Büro")
     app.add_account(user, watch_folders=["inbox", "lists/büro"]).cycle()
-    user.deliver(spam(1000), folder="Lists.Büro")
+    user.deliver(spam(1000), folder="Lists/Büro")
     app.cycle()
     assert user.where(spam(1000)) == ["Junk"]
 
@@ -183,7 +183,7 @@ def test_two_computers_that_race_make_one_copy(app, provider, tmp_path, moment):
         second = App(tmp_path / "second").add_account(user, **other.account_keys)
         app.cycle(), second.cycle()
         user.deliver(spam(1000))
-        other.fault = Fault("^SELECT", skip=1)
+        other.fault = Fault("^SELECT")
         second.cycle(code=1)
         provider.proxy.fault = Fault(moment, "pass", then=lambda: second.cycle())
         app.cycle()

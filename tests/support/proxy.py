@@ -146,10 +146,10 @@ class Proxy:
         while self.security == "starttls" and (line := await reader.readline()):
             tag, verb = line.split()[:2]
             if verb == b"STARTTLS":
-                writer.write(tag + b" OK\r\n")
+                writer.write(tag + b" OK done\r\n")
                 return await writer.start_tls(self._context)
             self.commands.append(f"PLAINTEXT {verb.decode()}")
-            writer.write(b"* CAPABILITY IMAP4rev1 STARTTLS\r\n" + tag + b" OK\r\n")
+            writer.write(b"* CAPABILITY IMAP4rev1 STARTTLS\r\n" + tag + b" OK done\r\n")
         return None
 
     async def _upward(self, reader, client, server, link):
