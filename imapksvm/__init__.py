@@ -1,3 +1,18 @@
 """A personal spam filter for any IMAP mailbox."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from imapksvm.model.estimator import CooperativeClassifier
+
+__all__ = ["CooperativeClassifier"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    # On demand, because scikit-learn takes a second to import.
+    if name == "CooperativeClassifier":
+        from imapksvm.model.estimator import CooperativeClassifier
+
+        return CooperativeClassifier
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,169 +1,191 @@
-"""Raw mail in, verdicts out."""
+"""Raw mail in, verdicts out: joins the features of `mail` to the model of `model`."""
 
-import zipfile
-import zlib
+import mmap
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from imapksvm.errors import ImapksvmError
-from imapksvm.filter.verdict import Evidence, Explanation, Judgement, Neighbour, Verdict
+from imapksvm.filter import evidence, thresholds
+from imapksvm.filter.verdict import Explanation, Judgement, Neighbour, Verdict
+from imapksvm.mail import features
 from imapksvm.mail.extract import extract
+from imapksvm.model import snapshot
+from imapksvm.model.cooperative import Assessment, CooperativeModel
+from imapksvm.model.fusion import probability
+from imapksvm.model.rows import Indices, Rows
+from imapksvm.model.settings import Settings
+from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement"]
 
-_BUCKETS = 1 << 18
-_MIN_EACH = 20
-
-
-class DamagedModelError(ImapksvmError):
-    """The snapshot cannot be used, and must be rebuilt from the labels."""
+_VERSION = f"features {features.VERSION}, model 1"
+_EDGES = np.array(features.EDGES)
+# What each opinion is worth before the user's own mail says otherwise.
+_PRIOR = {
+    "words": 1.0,
+    "headers": 1.5,
+    "characters": 2.0,
+    "opening": 1.5,
+    "subject": 0.5,
+    "word counts": 2.5,
+}
+_VOTES = ("feature space vote", "sample space vote")
+# Small enough for a batch's arrays to stay in the processor's cache.
+_BATCH = 64
+_NEIGHBOURS_SHOWN = 5
+_CHANGES_BEFORE_REFIT = (8, 1000)
+_RESEMBLANCE = 0.4
 
 
 class Example(NamedTuple):
     key: int
     raw: bytes
     is_spam: bool
-    is_correction: bool
+    is_correction: bool  # A correction is never doubted; history may be.
 
 
-def _bucket(word: str) -> int:
-    return zlib.crc32(word.encode()) % _BUCKETS
+def vectorise(raws: Sequence[bytes]) -> Rows:
+    return Rows(*features.columns([extract(raw) for raw in raws]), _EDGES)
 
 
-def _words(raw: bytes) -> list[str]:
-    return sorted(set(" ".join(extract(raw)).split())) or [""]
-
-
-def _features(raw: bytes) -> NDArray[np.int64]:
-    return np.unique([_bucket(word) for word in _words(raw)])
-
-
+@dataclass
 class Classifier:
-    """A linear SVM over hashed words."""
-
-    def __init__(self) -> None:
-        self._weights = np.zeros(_BUCKETS)
-        self._rows: dict[int, NDArray[np.int64]] = {}
-        self._signs: dict[int, int] = {}
-        self._alphas: dict[int, float] = {}
-        self._changes = 0
+    model: CooperativeModel
+    fitted_counts: Indices  # The ham and the spam in the last batch fit.
+    changes: Indices  # One number: labels learned or forgotten since then.
+    _mapping: mmap.mmap | None = field(default=None, init=False)
 
     @classmethod
-    def fit(cls, examples: Iterable[Example]) -> Self:
-        classifier = cls()
-        for example in sorted(examples):
-            classifier._add(example)
-        classifier._descend(5)
-        return classifier
+    def fit(cls, examples: Iterable[Example], settings: Settings | None = None) -> Self:
+        """A batch fit to examples with distinct keys, in any order. Imports scikit-learn."""
+        from imapksvm.model.calibration import fit_model
+        from imapksvm.model.training import Labelled
 
-    def learn(self, example: Example) -> None:
-        self.forget(example.key)
-        self._add(example)
-        self._descend(2)
-
-    def forget(self, key: int) -> None:
-        self._changes += 1
-        if key in self._rows:
-            self._set_alpha(key, 0)
-            del self._rows[key], self._signs[key], self._alphas[key]
-
-    @property
-    def wants_refit(self) -> bool:
-        return self._changes >= max(10, len(self._rows) // 10)
-
-    @property
-    def spam_count(self) -> int:
-        return sum(sign > 0 for sign in self._signs.values())
-
-    @property
-    def ham_count(self) -> int:
-        return len(self._signs) - self.spam_count
-
-    @property
-    def needs(self) -> str | None:
-        counts = {"ham": self.ham_count, "spam": self.spam_count}
-        short = [f"{_MIN_EACH - n} more {name}" for name, n in counts.items() if n < _MIN_EACH]
-        return " and ".join(short) or None
-
-    def judge(self, raws: Sequence[bytes], lost_ham_cost: float | None = None) -> list[Judgement]:
-        cost, ready = lost_ham_cost or 20, self.needs is None
-        judgements = []
-        for raw in raws:
-            score = float(1 / (1 + np.exp(-6 * self._margin(_features(raw)))))
-            verdict: Verdict = "ham" if score <= 0.5 else "unsure"
-            if ready and score > cost / (1 + cost):
-                verdict = "spam"
-            judgements.append(Judgement(score, verdict, self._nearest_is_ham(raw, verdict)))
-        return judgements
-
-    def explain(self, raw: bytes, lost_ham_cost: float | None = None) -> Explanation:
-        score, verdict, _ = self.judge([raw], lost_ham_cost)[0]
-        evidence = [Evidence("text", w, float(self._weights[_bucket(w)])) for w in _words(raw)]
-        evidence.sort(key=lambda item: -abs(item.weight))
-        margins = {"words": self._margin(_features(raw))}
-        note = f"It needs {self.needs}." if self.needs else ""
-        return Explanation(score, verdict, margins, False, self._nearest(raw), evidence[:10], note)
-
-    def save(self, path: Path) -> None:
-        rows = list(self._rows.values())
-        with path.open("wb") as file:
-            np.savez(
-                file,
-                keys=np.array(list(self._rows), np.int64),
-                signs=list(self._signs.values()),
-                alphas=list(self._alphas.values()),
-                ends=np.cumsum([len(row) for row in rows], dtype=np.int64),
-                columns=np.concatenate([np.zeros(0, np.int64), *rows]),
-                changes=self._changes,
-            )
+        parts, labels, remaining = [], [], iter(examples)
+        while batch := list(islice(remaining, _BATCH)):
+            parts.append(vectorise([example.raw for example in batch]))
+            labels += [(example.key, example.is_spam, example.is_correction) for example in batch]
+        keys, is_spam, is_correction = np.array(labels, np.int64).reshape(-1, 3).T
+        labelled = Labelled(Rows.join(parts, _EDGES), keys, is_spam > 0, is_correction > 0)
+        del parts
+        model = fit_model(labelled, np.array(list(_PRIOR.values())), settings or Settings())
+        return cls(model, np.bincount(is_spam, minlength=2), np.zeros(1, np.int64))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with np.load(path) as file:
-                saved = dict(file)
-        except (ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise DamagedModelError(f"{path} is damaged.") from error
-        classifier = cls()
-        classifier._changes = int(saved["changes"])
-        rows = np.split(saved["columns"], saved["ends"])
-        for i, key in enumerate(saved["keys"].tolist()):
-            classifier._rows[key], classifier._signs[key] = rows[i], int(saved["signs"][i])
-            classifier._alphas[key] = 0
-            classifier._set_alpha(key, float(saved["alphas"][i]))
+        classifier, mapping = snapshot.read(path, cls, _VERSION)
+        classifier._mapping = mapping
         return classifier
 
-    def _nearest(self, raw: bytes) -> list[Neighbour]:
-        query = np.zeros(_BUCKETS)
-        query[_features(raw)] = 1
-        query /= np.linalg.norm(query)
-        found = [
-            Neighbour(key, self._signs[key] > 0, float(query[row].sum() / len(row) ** 0.5))
-            for key, row in self._rows.items()
-        ]
-        return sorted(found, key=lambda neighbour: -neighbour.similarity)[:5]
+    def save(self, path: Path) -> None:
+        committee = self.model.committee
+        committee = replace(committee, exemplars=committee.exemplars.merged())
+        snapshot.write(
+            path, replace(self, model=replace(self.model, committee=committee)), _VERSION
+        )
+        self._release_memory()
 
-    def _nearest_is_ham(self, raw: bytes, verdict: Verdict) -> bool:
-        return verdict != "ham" and any(not near.is_spam for near in self._nearest(raw)[:1])
+    @property
+    def spam_count(self) -> int:
+        return int(np.count_nonzero(self.model.is_spam))
 
-    def _add(self, example: Example) -> None:
-        self._rows[example.key] = _features(example.raw)
-        self._signs[example.key] = 1 if example.is_spam else -1
-        self._alphas[example.key] = 0
+    @property
+    def ham_count(self) -> int:
+        return len(self.model.keys) - self.spam_count
 
-    def _margin(self, row: NDArray[np.int64]) -> float:
-        return float(self._weights[row].sum() / len(row) ** 0.5)
+    @property
+    def needs(self) -> str | None:
+        """What must still be learned before any verdict is spam."""
+        return thresholds.needs(self.ham_count, self.spam_count)
 
-    def _descend(self, epochs: int) -> None:
-        for key in list(self._rows) * epochs:
-            shortfall = 1 - self._signs[key] * self._margin(self._rows[key])
-            self._set_alpha(key, min(10, max(0, self._alphas[key] + shortfall)))
+    @property
+    def wants_refit(self) -> bool:
+        """Updates keep the column scales and the calibration, which go stale as labels change."""
+        fitted = self.fitted_counts
+        if not self.needs and thresholds.needs(*fitted.tolist()):
+            return True
+        # The smaller class can change a lot while the total hardly does.
+        drift = np.abs(np.array([self.ham_count, self.spam_count]) - fitted)
+        fewest, most = _CHANGES_BEFORE_REFIT
+        return bool(
+            self.changes[0] >= np.clip(fitted.sum() // 10, fewest, most)
+            or (drift >= np.maximum(fewest, fitted // 4)).any()
+        )
 
-    def _set_alpha(self, key: int, alpha: float) -> None:
-        row = self._rows[key]
-        self._weights[row] += (alpha - self._alphas[key]) * self._signs[key] / len(row) ** 0.5
-        self._alphas[key] = alpha
+    def learn(self, example: Example) -> None:
+        """Takes effect at once, and replaces any earlier label of the same key."""
+        row = vectorise([example.raw])
+        self.model.learn(example.key, row, example.is_spam, example.is_correction)
+        self.changes += 1
+        self._release_memory()
+
+    def forget(self, key: int) -> None:
+        self.changes += key in self.model.keys
+        self.model.forget(key)
+        self._release_memory()
+
+    def judge(self, raws: Sequence[bytes], lost_ham_cost: float | None = None) -> list[Judgement]:
+        judgements: list[Judgement] = []
+        for start in range(0, len(raws), _BATCH):
+            found = self.model.assess(vectorise(raws[start : start + _BATCH]))
+            verdicts = [verdict for verdict, _ in self._decide(found, lost_ham_cost)]
+            resembles_ham = found.neighbours.nearest_ham >= np.maximum(
+                _RESEMBLANCE, found.neighbours.nearest_spam * 0.8
+            )
+            scores = probability(found.log_odds)
+            judgements += map(Judgement, scores.tolist(), verdicts, resembles_ham.tolist())
+        self._release_memory()
+        return judgements
+
+    def explain(self, raw: bytes, lost_ham_cost: float | None = None) -> Explanation:
+        row = vectorise([raw])
+        found = self.model.assess(row)
+        [(verdict, note)] = self._decide(found, lost_ham_cost)
+        asked = bool(found.in_zone[0])
+        margins = dict(zip(_PRIOR, found.opinions[0].tolist(), strict=True))
+        if asked:
+            margins.update(zip(_VOTES, found.neighbours.votes[0].tolist(), strict=True))
+        calibration = self.model.calibration
+        fusion = calibration.with_votes if asked else calibration.without_votes
+        return Explanation(
+            score=float(probability(found.log_odds)[0]),
+            verdict=verdict,
+            margins=margins,
+            neighbours_asked=asked,
+            neighbours=self._nearest(row),
+            evidence=evidence.strongest(extract(raw), self.model.committee, fusion.weights),
+            note=note,
+        )
+
+    def _decide(self, found: Assessment, lost_ham_cost: float | None) -> list[tuple[Verdict, str]]:
+        threshold, needs = thresholds.spam_log_odds(lost_ham_cost, self.ham_count), self.needs
+        neighbours = found.neighbours
+        is_unfamiliar = found.in_zone & (neighbours.nearest_spam < self.model.calibration.familiar)
+        cases = map(
+            thresholds.Case,
+            found.log_odds.tolist(),
+            is_unfamiliar.tolist(),
+            neighbours.copied_correction.tolist(),
+        )
+        return [thresholds.decide(case, threshold, needs) for case in cases]
+
+    def _nearest(self, row: Rows) -> list[Neighbour]:
+        committee = self.model.committee
+        _, found = committee.neighbours(row, np.arange(1), self.model.settings.shortlist)
+        members = found.members[0]
+        neighbours = map(
+            Neighbour,
+            committee.exemplars.keys[members].tolist(),
+            committee.exemplars.is_spam[members].tolist(),
+            np.minimum(found.similarities[0], 1).tolist(),
+        )
+        return sorted(neighbours, key=lambda near: -near.similarity)[:_NEIGHBOURS_SHOWN]
+
+    def _release_memory(self) -> None:
+        """Exemplars are most of the file, and a watcher would in time have touched them all."""
+        if self._mapping is not None:
+            snapshot.release(self._mapping, self.model.committee.exemplars.rows.columns)

@@ -2,24 +2,63 @@
 
 from typing import NamedTuple
 
+from imapksvm.mail import headers as chosen
 from imapksvm.mail.folding import fold
 from imapksvm.mail.html import render
 from imapksvm.mail.limits import capped
-from imapksvm.mail.mime import parse
+from imapksvm.mail.mime import Part, parse
+
+_SUBJECT_CHARS = 200
+_START_CHARS = 3000
+_END_CHARS = 2000
+_LINKS = 12
+_LINK_CHARS = 80
+_ATTACHMENTS = 5
+_NAME_CHARS = 60
 
 
 class Extract(NamedTuple):
+    """Every field is folded: see `fold`."""
+
     headers: str
+    subject: str
     text: str
+    links: str
 
 
 def extract(raw: bytes) -> Extract:
     headers, parts = parse(capped(raw))
-    kept = ("from", "reply-to", "to", "list-id", "x-mailer")
-    texts = [
-        render(p.text).text if p.content_type == "text/html" else p.text for p in parts if p.text
-    ]
+    text, links = _as_shown(parts)
+    distinct_links = list(dict.fromkeys([link[:_LINK_CHARS] for link in links]))
     return Extract(
-        fold(" ".join(f"{name}:{headers[name][0][:240]}" for name in kept if name in headers)),
-        fold(" ".join([*headers.get("subject", [])[:1], *texts]))[:3000],
+        fold(f"{chosen.sender(headers)} {_structure(parts)} {chosen.route(headers)}"),
+        fold(chosen.subject(headers))[:_SUBJECT_CHARS],
+        ends(fold(text), _START_CHARS, _END_CHARS),
+        fold(" ".join(distinct_links[:_LINKS])),
     )
+
+
+def ends(text: str, start: int, end: int) -> str:
+    """`text` without its middle. Keeping the end means that padding cannot push everything out."""
+    return text if len(text) <= start + end else f"{text[:start]} {text[-end:]}"
+
+
+def _as_shown(parts: list[Part]) -> tuple[str, list[str]]:
+    """The text and links. Mail programs show the HTML, so a plain part beside it is ignored."""
+    if html := [part.text for part in parts if part.text and part.content_type == "text/html"]:
+        page = render("\n".join(html))
+        if page.links or page.text.strip():
+            return page
+    plain = [part.text for part in parts if part.text and part.content_type != "text/html"]
+    return "\n".join(plain), []
+
+
+def _structure(parts: list[Part]) -> str:
+    """Attachments by type and name, and whether the text is HTML."""
+    attached = [part for part in parts if part.text is None][:_ATTACHMENTS]
+    facts = [
+        f"{part.content_type[:_NAME_CHARS]} {part.filename[-_NAME_CHARS:]}" for part in attached
+    ]
+    if any(part.content_type == "text/html" for part in parts):
+        facts.append("text/html")
+    return " ".join(facts)

@@ -1,0 +1,1 @@
+"""Replays of labelled corpora, their figures, and the paper's experiment."""

@@ -1,0 +1,97 @@
+"""Extracts as sets of column numbers, one set for each view of a message."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from imapksvm.mail import hashing
+from imapksvm.mail.extract import Extract, ends
+
+# Raise this when any message would get other columns, so that saved models are rebuilt.
+VERSION = 1
+
+_OPENING_CHARS = 300
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+# With this on both sides of each text, a feature that spans two texts is one that all have anyway.
+_FENCE = b"\x00\x00\x00\x00"
+
+
+class View(NamedTuple):
+    name: str
+    text: Callable[[Extract], str]
+    hasher: Callable[[bytes], Iterator[hashing.Hashes]]
+    bits: int
+    keeps_digits: bool = False
+
+
+VIEWS = (
+    View(
+        "words",
+        lambda mail: f"{mail.subject} | {mail.text} {mail.links}",
+        partial(hashing.words, reach=1),
+        bits=19,
+        keeps_digits=True,
+    ),
+    View("headers", lambda mail: mail.headers, partial(hashing.words, reach=2), bits=18),
+    View(
+        "characters",
+        lambda mail: f"{mail.subject} | {ends(mail.text, 2000, 1000)} {mail.links}",
+        hashing.four_grams,
+        bits=19,
+    ),
+    View(
+        "opening",
+        lambda mail: f"{mail.subject} | {mail.text[:_OPENING_CHARS]}",
+        hashing.four_grams,
+        bits=18,
+    ),
+    View("subject", lambda mail: f" {mail.subject} ", hashing.four_grams, bits=17),
+)
+# View i owns the columns from EDGES[i] up to EDGES[i + 1].
+EDGES = (0, *accumulate(1 << view.bits for view in VIEWS))
+_COLUMN_BITS = EDGES[-1].bit_length()
+MAX_BATCH = 1 << (32 - _COLUMN_BITS - 1)
+
+
+def columns(extracts: Sequence[Extract]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """The distinct columns of up to `MAX_BATCH` messages, by message and then by view.
+
+    The second array has the offset at which each view of each message starts, and then the end.
+    """
+    # With the message's number above each column, one sort orders the whole batch.
+    numbers = np.arange(len(extracts), dtype=np.uint32) << np.uint32(_COLUMN_BITS)
+    found = []
+    for index, view in enumerate(VIEWS):
+        texts = [_FENCE + view.text(mail).encode() + _FENCE for mail in extracts]
+        text_edges = np.array([0, *accumulate(map(len, texts))])
+        for view_columns, offsets in _hashed(index, b"".join(texts)):
+            view_columns |= numbers.repeat(np.diff(offsets.searchsorted(text_edges)))
+            found.append(view_columns)
+    keys = np.concatenate(found)
+    keys.sort()
+    keys = keys.compress(np.concatenate([[True], keys[1:] != keys[:-1]]))
+    starts = keys.searchsorted((numbers[:, None] + np.array(EDGES[:-1], np.uint32)).ravel())
+    keys &= np.uint32((1 << _COLUMN_BITS) - 1)
+    return keys.view(np.int32), np.append(starts, len(keys))
+
+
+def located(mail: Extract, view_index: int) -> hashing.Hashes:
+    """One view's columns, with repeats, and where in that view's UTF-8 text each one starts."""
+    text = _FENCE + VIEWS[view_index].text(mail).encode() + _FENCE
+    found, offsets = zip(*_hashed(view_index, text), strict=True)
+    return np.concatenate(found), np.concatenate(offsets) - len(_FENCE)
+
+
+def _hashed(view_index: int, text: bytes) -> Iterator[hashing.Hashes]:
+    view = VIEWS[view_index]
+    if not view.keeps_digits:
+        text = text.translate(_DIGITS_AS_ZERO)
+    for hashes, offsets in view.hasher(text + _FENCE + hashing.PADDING):
+        within = offsets.searchsorted(len(text))
+        hashes = hashes[:within] >> np.uint32(32 - view.bits)
+        hashes += np.uint32(EDGES[view_index])
+        yield hashes, offsets[:within]

@@ -1,0 +1,69 @@
+"""Hashes of the character runs and words in UTF-8 text, with no Python loop over either.
+
+Text must end in `PADDING`, which keeps reads in bounds. Both functions return 32-bit hashes,
+whose high bits are the best mixed, and the offset in the text at which each one starts.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Hashes = tuple[NDArray[np.uint32], NDArray[np.intp]]
+
+PADDING = b" " * 8
+_GOLDEN_32 = np.uint32(0x9E3779B1)
+_GOLDEN_64 = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+_SPACE = ord(" ")
+# Characters of three bytes or more, which include all of Chinese, are a word each.
+_WIDE_LEAD = 0xE0
+_IS_ASCII_MARK = bytes(code < 0x80 and not chr(code).isalnum() for code in range(256))
+
+
+def four_grams(text: bytes) -> Iterator[Hashes]:
+    count = len(text) - len(PADDING)
+    grams: NDArray[np.uint32] = np.ndarray((count,), "<u4", text, strides=(1,))
+    hashes = grams * _GOLDEN_32
+    hashes ^= hashes >> np.uint32(15)
+    hashes *= _GOLDEN_32
+    yield hashes, np.arange(count)
+
+
+def words(text: bytes, reach: int) -> Iterator[Hashes]:
+    """Each word, and each pair of words up to `reach` apart. Punctuation marks are words."""
+    starts, lengths = _word_spans(text)
+    eight_bytes: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))
+    heads = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    single = _mixed(heads * _GOLDEN_64 + lengths.astype(np.uint64))
+    yield _high_half(single), starts
+    for gap in range(1, reach + 1):
+        pairs = single[:-gap] * np.uint64(2 * gap + 1) + single[gap:]
+        yield _high_half(pairs), starts[:-gap]
+
+
+def _word_spans(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    codes = np.frombuffer(text, np.uint8)
+    is_mark = np.frombuffer(text.translate(_IS_ASCII_MARK), np.bool_)
+    is_wide = codes >= _WIDE_LEAD
+    is_edge = is_mark | is_wide
+    is_edge[0] = True
+    is_edge[1:] |= is_mark[:-1]
+    is_edge[3:] |= is_wide[:-3]
+    is_space = codes == _SPACE
+    # A run of spaces is one edge, which ends the word before it.
+    is_edge[1:] &= ~(is_space[1:] & is_space[:-1])
+    edges = np.flatnonzero(is_edge)
+    at_word = np.flatnonzero(~is_space.take(edges))
+    starts = edges.take(at_word)
+    return starts, edges.take(at_word + 1) - starts
+
+
+def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    values ^= values >> np.uint64(29)
+    values *= _GOLDEN_64
+    return values
+
+
+def _high_half(values: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    return (values >> np.uint64(32)).astype(np.uint32)

@@ -1,0 +1,63 @@
+"""Sparse binary vectors, each split into views."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The columns that are 1, by row and then by view. No view of a row is empty.
+
+    View 0 is the principal one: its words are counted and its margins decide the pruning.
+    """
+
+    columns: Indices
+    bounds: Indices  # Where each view of each row starts in `columns`, and then the end.
+    edges: Indices  # The first column of each view, and then the number of columns.
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], edges: Indices) -> Self:
+        columns = np.concatenate([np.zeros(0, np.int32), *(part.columns for part in parts)])
+        sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
+        return cls(columns, sizes.cumsum(), edges)
+
+    @property
+    def views(self) -> int:
+        return len(self.edges) - 1
+
+    @property
+    def sizes(self) -> Indices:
+        """The number of columns in each view of each row."""
+        return np.diff(self.bounds).reshape(-1, self.views)
+
+    def __len__(self) -> int:
+        return (len(self.bounds) - 1) // self.views
+
+    def row(self, index: int, view: int = 0, views: int = 1) -> Indices:
+        """The columns of one row in `views` views, from `view` on."""
+        start = index * self.views + view
+        return self.columns[self.bounds[start] : self.bounds[start + views]]
+
+    def take(self, indices: Iterable[int] | Indices, view: int = 0, views: int = 0) -> Self:
+        """These rows, with all their views or with `views` of them."""
+        views = views or self.views
+        chosen = np.fromiter(indices, np.intp)
+        pieces = [self.row(index, view, views) for index in chosen.tolist()]
+        sizes = self.sizes[chosen, view : view + views]
+        return type(self)(
+            np.concatenate([self.columns[:0], *pieces]),
+            np.append(0, sizes.cumsum()),
+            self.edges[view : view + views + 1],
+        )
+
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Adds up one value for each entry of `columns`, for each view of each row."""
+        return np.add.reduceat(values, self.bounds[:-1]).reshape(-1, self.views)

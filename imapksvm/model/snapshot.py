@@ -1,0 +1,97 @@
+"""Nested dataclasses of arrays as one checked file that is mapped, not read. No pickle.
+
+The file is a CRC-32 of all the rest, a line of JSON that lists the arrays, and the arrays.
+"""
+
+import dataclasses
+import json
+import mmap
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from imapksvm.errors import ImapksvmError
+
+_Root = TypeVar("_Root")
+_CHECKSUM_BYTES = 4
+_ALIGNMENT = 64
+_CHUNK_BYTES = 1 << 18
+
+
+class DamagedModelError(ImapksvmError):
+    """The snapshot cannot be used, and must be rebuilt from the labels."""
+
+
+def write(path: Path, root: Any, version: str) -> None:
+    arrays = dict(_arrays(root, ""))
+    layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+    listing = json.dumps({"version": version, "arrays": layout}).encode() + b"\n"
+    checksum = 0
+    with path.open("wb") as file:
+        file.seek(_CHECKSUM_BYTES)
+        for content in (listing, *(array.tobytes() for array in arrays.values())):
+            padding = bytes(-(file.tell() + len(content)) % _ALIGNMENT)
+            checksum = zlib.crc32(padding, zlib.crc32(content, checksum))
+            file.writelines([content, padding])
+        file.seek(0)
+        file.write(checksum.to_bytes(_CHECKSUM_BYTES))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read(path: Path, kind: type[_Root], version: str) -> tuple[_Root, mmap.mmap]:
+    """The arrays may be changed: the mapping is private, so the file stays as it is."""
+    with path.open("rb") as file:
+        stated, checksum = file.read(_CHECKSUM_BYTES), 0
+        while chunk := file.read(_CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+        if not checksum or stated != checksum.to_bytes(_CHECKSUM_BYTES):
+            raise DamagedModelError(f"The model {path} is damaged.", _REMEDY)
+        file.seek(_CHECKSUM_BYTES)
+        listing = json.loads(file.readline())
+        if listing["version"] != version:
+            raise DamagedModelError(f"The model {path} is from another version.", _REMEDY)
+        offset = file.tell()
+        mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    arrays = {}
+    for name, (dtype, shape) in listing["arrays"].items():
+        offset += -offset % _ALIGNMENT
+        arrays[name] = np.ndarray(shape, dtype, mapping, offset)
+        offset += arrays[name].nbytes
+    root: _Root = _build(kind, arrays, "")
+    return root, mapping
+
+
+def release(mapping: mmap.mmap, array: NDArray[Any]) -> None:
+    """Lets go of the memory behind a mapped array that is never changed."""
+    start = array.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
+    first = start + -start % mmap.PAGESIZE
+    length = (start + array.nbytes - first) // mmap.PAGESIZE * mmap.PAGESIZE
+    if length > 0 and hasattr(mmap, "MADV_DONTNEED"):
+        mapping.madvise(mmap.MADV_DONTNEED, first, length)
+
+
+_REMEDY = "Run `imapksvm retrain --full`."
+
+
+def _saved_fields(kind: Any) -> list[dataclasses.Field[Any]]:
+    return [field for field in dataclasses.fields(kind) if field.init]
+
+
+def _arrays(value: Any, name: str) -> Iterator[tuple[str, NDArray[Any]]]:
+    if isinstance(value, np.ndarray):
+        yield name, value
+        return
+    for field in _saved_fields(value):
+        yield from _arrays(getattr(value, field.name), f"{name}.{field.name}")
+
+
+def _build(kind: Any, arrays: dict[str, NDArray[Any]], name: str) -> Any:
+    if name in arrays:
+        return arrays[name]
+    return kind(*(_build(f.type, arrays, f"{name}.{f.name}") for f in _saved_fields(kind)))

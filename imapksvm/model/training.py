@@ -1,0 +1,132 @@
+"""The batch fit of a committee. Only this module of the mail model needs scikit-learn."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+from sklearn.utils.extmath import randomized_svd
+
+from imapksvm.model.committee import Committee
+from imapksvm.model.counts import Counts
+from imapksvm.model.exemplars import Exemplars
+from imapksvm.model.neighbours import (
+    COMPARED_VIEWS,
+    DIMENSIONS,
+    FOLDED_COLUMNS,
+    Space,
+    column_weights,
+    unit_length,
+)
+from imapksvm.model.pruning import near_boundary
+from imapksvm.model.rows import Flags, Floats, Indices, Rows
+from imapksvm.model.settings import Settings
+from imapksvm.model.svm import BIAS_FEATURE, ViewSvms, duals
+from imapksvm.model.trees import PrunedSet
+
+# Dual variables are read off the margins, so a model that will be updated needs exact ones.
+EXACT = 0.01
+ROUGH = 0.3
+_MAX_EPOCHS = 60
+_ROWS_FOR_PROJECTION = 600
+
+
+class Labelled(NamedTuple):
+    rows: Rows
+    keys: Indices
+    is_spam: Flags
+    is_correction: Flags
+
+
+def fit_committee(
+    examples: Labelled, chosen: Indices, settings: Settings, tolerance: float
+) -> Committee:
+    """Fits to the `chosen` examples."""
+    rows, is_spam = examples.rows, examples.is_spam[chosen]
+    svms = ViewSvms(np.zeros((rows.edges[-1], 2), np.float32), np.zeros(rows.views))
+    counts, margins = [], []
+    for view in range(rows.views):
+        in_view = rows.take(chosen, view, views=1)
+        counts.append(Counts.of(in_view, is_spam))
+        svms.squared_scales[slice(*in_view.edges)] = counts[-1].squared_scales()
+        margins.append(_fit_view(svms, view, in_view, is_spam, settings.cost, tolerance))
+    signed = np.column_stack(margins) * np.where(is_spam, 1, -1)[:, None]
+    is_support, is_kept = (
+        near_boundary(signed[:, 0], is_spam, limit, settings.max_kept_per_class)
+        for limit in (settings.support_margin, settings.sample_margin)
+    )
+    kept = chosen[is_kept]
+    alphas = duals(signed[is_kept], settings.cost) * _has_both_classes(is_spam)
+    exemplars = Exemplars(
+        rows.take(kept), examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], alphas
+    )
+    return Committee(
+        svms,
+        counts[0],
+        exemplars,
+        _fit_space(exemplars, is_support[is_kept], svms.squared_scales),
+        _fit_space(exemplars, is_kept[is_kept], None),
+    )
+
+
+def _has_both_classes(is_spam: Flags) -> bool:
+    return bool(is_spam.any() and not is_spam.all())
+
+
+def _fit_view(
+    svms: ViewSvms, view: int, rows: Rows, is_spam: Flags, cost: float, tolerance: float
+) -> Floats:
+    """Fills in one view's weights, and returns the margins of `rows`."""
+    if not _has_both_classes(is_spam):
+        return np.zeros(len(rows))
+    first, end = rows.edges.tolist()
+    scales = np.sqrt(svms.squared_scales[first:end], dtype=np.float64)
+    columns = rows.columns - first
+    values = scales.take(columns)
+    values /= np.sqrt(rows.sums(values * values).ravel()).repeat(rows.sizes.ravel())
+    vectors = _matrix(values, columns, rows.bounds, end - first)
+    solver = LinearSVC(
+        C=cost,
+        dual=True,
+        tol=tolerance,
+        max_iter=_MAX_EPOCHS,
+        intercept_scaling=BIAS_FEATURE,
+        random_state=0,
+    )
+    # A view with no signal converges slowly, and the fusion ignores it anyway.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        solver.fit(vectors, is_spam)
+    svms.table[first:end, 0] = solver.coef_[0] * scales
+    svms.biases[view] = solver.intercept_[0]
+    margins: Floats = vectors @ solver.coef_[0] + solver.intercept_[0]
+    return margins
+
+
+def _fit_space(exemplars: Exemplars, is_member: Flags, squares: Floats | None) -> Space:
+    rows = exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS)
+    weights = column_weights(rows.columns, squares)
+    lengths = np.sqrt(rows.sums(weights).sum(axis=1))
+    values = np.sqrt(weights) / lengths.repeat(rows.sizes.sum(axis=1))
+    folded = rows.columns & (FOLDED_COLUMNS - 1)
+    vectors = _matrix(values, folded, rows.bounds[::COMPARED_VIEWS], FOLDED_COLUMNS)[is_member]
+    projection = _main_directions(vectors)
+    points = unit_length(vectors @ projection)
+    pruned = PrunedSet(np.flatnonzero(is_member), points, exemplars.is_spam[is_member])
+    return Space(projection, pruned, lengths)
+
+
+def _main_directions(vectors: Any) -> Floats:
+    """With too few vectors for an SVD, random directions still find near copies."""
+    count = vectors.shape[0]
+    if count <= DIMENSIONS:
+        return np.random.default_rng(0).standard_normal((FOLDED_COLUMNS, DIMENSIONS), np.float32)
+    sample = vectors[:: 1 + count // _ROWS_FOR_PROJECTION]
+    _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=1, random_state=0)
+    return np.ascontiguousarray(directions.T, np.float32)
+
+
+def _matrix(values: Floats, columns: Indices, bounds: Indices, width: int) -> Any:
+    shape = (len(bounds) - 1, width)
+    return csr_array((values, columns.astype(np.int32, copy=False), bounds.astype(np.int32)), shape)

@@ -1,0 +1,49 @@
+"""A pruned set of points, with a Kd-tree for each class (section 3.3 of the paper)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from imapksvm.model.rows import Flags, Floats, Indices
+
+
+@dataclass(frozen=True)
+class PrunedSet:
+    """With a tree for each class, the nearest of both are found however lopsided the area is."""
+
+    members: Indices  # The caller's number for each point.
+    points: Floats
+    is_spam: Flags
+
+    def nearest(self, queries: Floats, count: int) -> tuple[Indices, Floats]:
+        """The members and distances of up to `count` ham and `count` spam for each query."""
+        members, distances = [np.zeros((len(queries), 0), np.intp)], [np.zeros((len(queries), 0))]
+        for numbers, tree in self._trees:
+            found_distances, found = tree.query(queries, range(1, min(count, tree.n) + 1))
+            members.append(numbers[found])
+            distances.append(found_distances)
+        return np.hstack(members), np.hstack(distances)
+
+    def with_member(self, member: int, point: Floats, is_spam: bool) -> "PrunedSet":
+        return PrunedSet(
+            np.append(self.members, member),
+            np.vstack([self.points, point]),
+            np.append(self.is_spam, is_spam),
+        )
+
+    def without(self, member: int) -> "PrunedSet":
+        kept = self.members != member
+        return PrunedSet(self.members[kept], self.points[kept], self.is_spam[kept])
+
+    @cached_property
+    def _trees(self) -> list[tuple[Indices, Any]]:
+        # Importing scipy takes longer than classifying a thousand clear cases.
+        from scipy.spatial import KDTree
+
+        return [
+            (self.members[side], KDTree(self.points[side], leafsize=32, balanced_tree=False))
+            for side in (~self.is_spam, self.is_spam)
+            if side.any()
+        ]

@@ -1,0 +1,29 @@
+"""How neighbours vote. Each row of the arguments holds the neighbours of one query."""
+
+import numpy as np
+
+from imapksvm.model.rows import Flags, Floats
+
+_TOUCHING = 1e-9
+
+
+def spam_share(distances: Floats, is_spam: Flags, count: int) -> Floats:
+    """The paper's vote (eq. 9, 11): spam's share of inverse distance among the `count` nearest."""
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :count]
+    weights = 1 / np.maximum(np.take_along_axis(distances, nearest, axis=1), _TOUCHING)
+    for_spam = weights * np.take_along_axis(is_spam, nearest, axis=1)
+    shares: Floats = (for_spam.sum(axis=1) + _TOUCHING / 2) / (weights.sum(axis=1) + _TOUCHING)
+    return shares
+
+
+def closest(similarities: Floats, among: Flags) -> Floats:
+    best: Floats = similarities.max(axis=1, where=among, initial=0)
+    return best
+
+
+def spam_lead(similarities: Floats, is_spam: Flags) -> Floats:
+    """The mail filter's vote: how much closer the nearest spam is than the nearest ham.
+
+    Unlike a share, it is near 0 when all the neighbours are far away.
+    """
+    return closest(similarities, is_spam) - closest(similarities, ~is_spam)
