@@ -1,5 +1,6 @@
 """The watcher's child process: `python -m imapksvm.filter.refit STATE MODEL` saves a snapshot."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from imapksvm.store.database import Database
 
 
 def main(state: str, model: str) -> None:
+    logging.disable()  # The watcher has already said why it wants a new snapshot.
     if sys.platform != "win32":
         os.nice(10)
     try:

@@ -92,6 +92,14 @@ class Mailbox:
     @_checked
     def create_folder(self, name: str) -> None:
         self._client.create_folder(name)
+        self.subscribe(name)
+
+    @_checked
+    def subscribed(self) -> set[str]:
+        return {name for _, _, name in self._client.list_sub_folders()}
+
+    @_checked
+    def subscribe(self, name: str) -> None:
         self._client.subscribe_folder(name)
 
     @_checked

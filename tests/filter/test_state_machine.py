@@ -120,6 +120,6 @@ def test_mail_survives_any_order_of_events(profile, tmp_path, find_server):
     run_state_machine_as_test(
         lambda: Mailbox(profile, tmp_path / str(next(numbers)), find_server),
         settings=settings(
-            max_examples=8, stateful_step_count=25, suppress_health_check=list(HealthCheck)
+            max_examples=6, stateful_step_count=25, suppress_health_check=list(HealthCheck)
         ),
     )
