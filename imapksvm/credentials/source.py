@@ -1,20 +1,30 @@
-"""Finds the secret with which an account signs in."""
-
-import subprocess
+"""Finds the secret with which an account signs in. Each source is imported only when needed."""
 
 from imapksvm.config import Account
+from imapksvm.credentials.command import run_password_command
 from imapksvm.errors import ImapksvmError
 from imapksvm.imap.values import Credential
+
+
+class SignInNeededError(ImapksvmError):
+    """There is no usable secret until the user gives a new one."""
+
+    def __init__(self, account: Account, cause: str) -> None:
+        super().__init__(cause, f"Sign in with `imapksvm setup {account.user}`.")
 
 
 def obtain(account: Account, *, renew: bool = False) -> Credential:
     """`renew` asks for a new access token although the stored one has not expired."""
     if account.password_command:
-        result = subprocess.run(account.password_command, capture_output=True, check=True)
-        return Credential("password", result.stdout.decode().splitlines()[0])
-    import keyring
+        secret = run_password_command(account.password_command)
+        return Credential("oauth2" if account.oauth else "password", secret)
+    if account.oauth:
+        from imapksvm.credentials.tokens import access_token
 
-    password = keyring.get_password("imapksvm", f"{account.user} {account.host}")
+        return Credential("oauth2", access_token(account, account.oauth, renew=renew))
+    from imapksvm.credentials import vault
+
+    password = vault.read(account)
     if password is None:
-        raise ImapksvmError(f"No password is stored for {account.user}.")
+        raise SignInNeededError(account, f"No password is stored for {account.user}.")
     return Credential("password", password)
