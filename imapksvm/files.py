@@ -1,0 +1,31 @@
+"""Writes a file so that a reader, or a crash, sees either the old content or the new."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from imapksvm.errors import ImapksvmError
+
+
+def replace_file(path: Path, data: bytes, *, keeps_mode: bool = False) -> None:
+    """Only the user can read the result, unless it `keeps_mode`. A symbolic link is followed."""
+    target = Path(os.path.realpath(path))
+    try:
+        if path.exists() and not path.is_file():
+            raise ImapksvmError(f"Cannot write {path}: it is not a file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".imapksvm-")
+        draft = Path(name)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(descriptor)
+            if keeps_mode and target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ImapksvmError(f"Cannot write {path}: {error.strerror}.") from None
