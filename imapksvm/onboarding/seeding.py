@@ -1,0 +1,48 @@
+"""A start for someone who has always deleted spam: she labels Trash and recent mail herself."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from imapksvm.batches import batched
+from imapksvm.filter.session import Session
+from imapksvm.filter.teaching import prepare, teach
+from imapksvm.mail.envelope import read_envelope
+from imapksvm.mail.limits import MAX_BYTES
+from imapksvm.onboarding.dialogue import Dialogue
+from imapksvm.store.labels import Label
+
+_NEWEST_OF_FOLDER = 200
+_BATCH = 20
+
+
+def has_trash(session: Session) -> bool:
+    trash = session.layout.trash
+    return trash is not None and session.mailbox.status(trash).size > 0
+
+
+def review_old_mail(session: Session, dialogue: Dialogue) -> Counter[Label]:
+    """Moves nothing, and ends as soon as the filter knows enough to start."""
+    ledger, taught = session.ledger, Counter[Label]()
+    was_short = session.models.current().needs is not None
+    for folder, raw in _recent_mail(session):
+        message = prepare(raw)
+        lesson = ledger.labels.current(message.identity)
+        if lesson and lesson.is_correction:
+            continue
+        answer = dialogue.judge(folder, read_envelope(raw), raw)
+        if answer == "quit":
+            break
+        if answer != "skip":
+            taught[answer] += teach(ledger.db, ledger.labels, [message], answer, "setup")
+            if was_short and session.models.current().needs is None:
+                break
+    return taught
+
+
+def _recent_mail(session: Session) -> Iterator[tuple[str, bytes]]:
+    mailbox = session.mailbox
+    for name in filter(None, (session.layout.trash, *session.layout.watch)):
+        state = mailbox.open(name)
+        for uids in batched(mailbox.uids(state, newest=_NEWEST_OF_FOLDER)[::-1], _BATCH):
+            for mail in reversed(mailbox.fetch(state.ref, uids, MAX_BYTES)):
+                yield name, mail.raw
