@@ -1,0 +1,33 @@
+"""`imapksvm doctor`"""
+
+import argparse
+
+from imapksvm import config
+from imapksvm.cli.common import add_account_option, add_json_option, console, print_json
+from imapksvm.doctor.findings import Chart, Finding
+from imapksvm.text import printable
+
+_COLOURS = {"ok": "green", "note": "yellow", "failed": "bold red"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_json_option(parser)
+    add_account_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from imapksvm.doctor.examination import examine
+
+    chart = Chart((lambda _: None) if args.json else _show)
+    exit_code = examine(chart, config.locate(args.config), args.account)
+    if args.json:
+        print_json({"ok": exit_code == 0, "checks": [f._asdict() for f in chart.findings]})
+    return exit_code
+
+
+def _show(finding: Finding) -> None:
+    console().print(f"{finding.status:8}", style=_COLOURS[finding.status], end="")
+    subject = " ".join(filter(None, (finding.account, finding.check)))
+    print(printable(f"{subject}: {finding.detail}"))
+    for line in finding.remedy.splitlines():
+        print(printable(f"{'':8}{line}"))

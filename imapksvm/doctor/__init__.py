@@ -1,0 +1,1 @@
+"""Checks an installation from the config to the service, and names a remedy for each fault."""

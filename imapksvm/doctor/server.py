@@ -1,0 +1,66 @@
+"""Checks an account's way to its mailbox. No check changes any mail."""
+
+from imapksvm.config import Account
+from imapksvm.credentials.source import obtain
+from imapksvm.doctor.findings import Chart
+from imapksvm.errors import ImapksvmError
+from imapksvm.filter.session import check_tagging, read_layout, sign_in
+from imapksvm.imap.connection import probe
+from imapksvm.imap.folders import Layout
+from imapksvm.imap.mailbox import Mailbox
+from imapksvm.imap.values import RefusedError
+
+
+def check_server(chart: Chart, account: Account) -> None:
+    has_secret = chart.attempt("secret", lambda: _check_secret(chart, account))
+    is_reachable = chart.attempt("tls", lambda: _check_tls(chart, account))
+    mailbox = has_secret and is_reachable and chart.attempt("sign-in", lambda: sign_in(account))
+    if not mailbox:
+        return
+    with mailbox:
+        chart.add("sign-in", "ok", f"Signed in as {account.user}.")
+        layout = chart.attempt("folders", lambda: _check_folders(chart, mailbox, account))
+        chart.attempt("capabilities", lambda: _check_capabilities(chart, mailbox, account, layout))
+
+
+def _check_secret(chart: Chart, account: Account) -> bool:
+    kind = "password" if obtain(account).kind == "password" else "token"
+    source = "password_command" if account.password_command else "the keyring"
+    chart.add("secret", "ok", f"The {kind} comes from {source}.")
+    return True
+
+
+def _check_tls(chart: Chart, account: Account) -> bool:
+    probe(account)
+    chart.add("tls", "ok", f"The certificate of {account.host}:{account.server_port} is valid.")
+    return True
+
+
+def _check_folders(chart: Chart, mailbox: Mailbox, account: Account) -> Layout:
+    layout = read_layout(mailbox, account)
+    for name in filter(None, (*layout.watch, layout.junk, layout.unsure)):
+        try:
+            mailbox.open(name, writable=True)
+        except RefusedError as error:
+            remedy = "Ask for write access to it, or name another folder in the config."
+            raise ImapksvmError(f"Cannot change the folder {name}. {error.cause}", remedy) from None
+    chart.add("folders", "ok", f"It watches {', '.join(layout.watch)}; Junk is {layout.junk}.")
+    return layout
+
+
+def _check_capabilities(
+    chart: Chart, mailbox: Mailbox, account: Account, layout: Layout | None
+) -> None:
+    if layout:
+        check_tagging(mailbox, account, layout)
+    offered, limits = mailbox.capabilities, []
+    if "IDLE" not in offered:
+        detail = "The server has no IDLE, so new mail waits for the next poll."
+        limits.append((detail, "Lower poll_seconds to shorten the wait."))
+    if account.action == "move" and not offered & {"MOVE", "UIDPLUS"}:
+        detail = "The server has neither MOVE nor UIDPLUS, so a move leaves a deleted original."
+        limits.append((detail, "Let your mail client compact the folder now and then."))
+    for detail, remedy in limits:
+        chart.add("capabilities", "note", detail, remedy)
+    if not limits:
+        chart.add("capabilities", "ok", "The server has all that this account needs.")
