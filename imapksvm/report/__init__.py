@@ -1,0 +1,1 @@
+"""How the filter has done, as figures and as one self-contained page."""
