@@ -4,7 +4,7 @@ import argparse
 
 from imapksvm import config
 from imapksvm.cli.common import add_account_option, add_json_option, console, print_json
-from imapksvm.doctor.findings import Chart, Finding
+from imapksvm.doctor.findings import Finding, Findings
 from imapksvm.text import printable
 
 _COLOURS = {"ok": "green", "note": "yellow", "failed": "bold red"}
@@ -18,10 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from imapksvm.doctor.examination import examine
 
-    chart = Chart((lambda _: None) if args.json else _show)
-    exit_code = examine(chart, config.locate(args.config), args.account)
+    findings = Findings((lambda _: None) if args.json else _show)
+    exit_code = examine(findings, config.locate(args.config), args.account)
     if args.json:
-        print_json({"ok": exit_code == 0, "checks": [f._asdict() for f in chart.findings]})
+        print_json({"ok": exit_code == 0, "checks": [f._asdict() for f in findings.all]})
     return exit_code
 
 

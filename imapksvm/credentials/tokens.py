@@ -34,7 +34,7 @@ def access_token(account: Account, oauth: OAuth, *, renew: bool) -> str:
     folder = platformdirs.user_cache_path("imapksvm", appauthor=False, ensure_exists=True)
     try:
         with FileLock(folder / "tokens.lock", _TURN_SECONDS):
-            tokens = _stored(account)
+            tokens = stored_tokens(account)
             if renew or tokens.expires_at < time.time() + _MARGIN_SECONDS:
                 tokens = _renewed(account, oauth, tokens)
                 vault.write(account, tokens.as_text())
@@ -43,7 +43,7 @@ def access_token(account: Account, oauth: OAuth, *, renew: bool) -> str:
     return tokens.access
 
 
-def _stored(account: Account) -> Tokens:
+def stored_tokens(account: Account) -> Tokens:
     try:
         return msgspec.json.decode(vault.read(account) or "", type=Tokens)
     except msgspec.DecodeError:

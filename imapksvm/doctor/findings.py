@@ -18,17 +18,17 @@ class Finding(NamedTuple):
     remedy: str
 
 
-class Chart:
+class Findings:
     """Collects findings, and shows each at once: a check on a dead server takes a while."""
 
     def __init__(self, show: Callable[[Finding], None]) -> None:
-        self.findings: list[Finding] = []
+        self.all: list[Finding] = []
         self.account: str | None = None
         self._show = show
 
     def add(self, check: str, status: Status, detail: str, remedy: str = "") -> None:
-        self.findings.append(Finding(self.account, check, status, detail, remedy))
-        self._show(self.findings[-1])
+        self.all.append(Finding(self.account, check, status, detail, remedy))
+        self._show(self.all[-1])
 
     def attempt(self, check: str, step: Callable[[], _Result]) -> _Result | None:
         """The step's result, or None once its failure is recorded."""

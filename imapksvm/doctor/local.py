@@ -6,58 +6,58 @@ import sys
 from pathlib import Path
 
 from imapksvm.config import Account, Config
-from imapksvm.doctor.findings import Chart
+from imapksvm.doctor.findings import Findings
 from imapksvm.filter.models import Models
 from imapksvm.service import control
 from imapksvm.store.database import Database
 from imapksvm.store.ledger import Ledger
 
 
-def check_notify_command(chart: Chart, config: Config) -> None:
+def check_notify_command(findings: Findings, config: Config) -> None:
     if config.notify_command and not shutil.which(config.notify_command[0]):
         detail = f"notify_command names {config.notify_command[0]}, which is not a program here."
-        chart.add("config", "failed", detail, "Install it, or give its full path.")
+        findings.add("config", "failed", detail, "Install it, or give its full path.")
 
 
-def check_store(chart: Chart, config: Config) -> bool:
+def check_store(findings: Findings, config: Config) -> bool:
     """Returns whether the store can be used."""
     with Database(config.state_path) as db:
         if db.value("PRAGMA quick_check(1)") != "ok":
             remedy = "Restore it from a backup, or move it away to learn anew from the mailbox."
-            chart.add("store", "failed", f"{db.path} is damaged.", remedy)
+            findings.add("store", "failed", f"{db.path} is damaged.", remedy)
             return False
     if sys.platform != "win32" and all(p.stat().st_mode & 0o077 for p in (db.folder, db.path)):
         remedy = f"Run `chmod -R go= {shlex.quote(str(db.folder))}`."
-        chart.add("store", "failed", f"Other users can read the mail in {db.path}.", remedy)
+        findings.add("store", "failed", f"Other users can read the mail in {db.path}.", remedy)
     else:
-        chart.add("store", "ok", str(db.path))
+        findings.add("store", "ok", str(db.path))
     return True
 
 
-def check_model(chart: Chart, config: Config, account: Account) -> None:
+def check_model(findings: Findings, config: Config, account: Account) -> None:
     """Loading a model rebuilds a damaged one from its labels."""
     with Database(config.state_path) as db:
         if not Ledger(db, account).progress().has_history:
             detail = "It has not learned from the mailbox yet."
-            chart.add("model", "note", detail, "The first `imapksvm watch` does that.")
+            findings.add("model", "note", detail, "The first `imapksvm watch` does that.")
             return
         classifier = Models(db, account.model_name).current()
     if classifier.needs:
         detail = f"Nothing is moved until it has {classifier.needs}."
         remedy = f"Move spam to Junk, or run `imapksvm setup {account.user} --review`."
-        chart.add("model", "note", detail, remedy)
+        findings.add("model", "note", detail, remedy)
     else:
         known = f"{classifier.ham_count:,} ham and {classifier.spam_count:,} spam"
-        chart.add("model", "ok", f"It has learned from {known}.")
+        findings.add("model", "ok", f"It has learned from {known}.")
 
 
-def check_service(chart: Chart, config: Config, config_path: Path) -> None:
+def check_service(findings: Findings, config: Config, config_path: Path) -> None:
     status = control.inspect(control.manager_for(config_path), config)
     for concern in status.concerns:
-        chart.add("service", "failed", *concern)
+        findings.add("service", "failed", *concern)
     if not status.is_installed:
         watcher = "a watcher is running" if status.is_running else "no watcher is running"
         remedy = "`imapksvm service install` starts one at every login."
-        chart.add("service", "note", f"It is not installed, and {watcher}.", remedy)
+        findings.add("service", "note", f"It is not installed, and {watcher}.", remedy)
     elif not status.concerns:
-        chart.add("service", "ok", "It is installed and running.")
+        findings.add("service", "ok", "It is installed and running.")

@@ -2,7 +2,7 @@
 
 from imapksvm.config import Account
 from imapksvm.credentials.source import obtain
-from imapksvm.doctor.findings import Chart
+from imapksvm.doctor.findings import Findings
 from imapksvm.errors import ImapksvmError
 from imapksvm.filter.session import check_tagging, read_layout, sign_in
 from imapksvm.imap.connection import probe
@@ -11,32 +11,34 @@ from imapksvm.imap.mailbox import Mailbox
 from imapksvm.imap.values import RefusedError
 
 
-def check_server(chart: Chart, account: Account) -> None:
-    has_secret = chart.attempt("secret", lambda: _check_secret(chart, account))
-    is_reachable = chart.attempt("tls", lambda: _check_tls(chart, account))
-    mailbox = has_secret and is_reachable and chart.attempt("sign-in", lambda: sign_in(account))
+def check_server(findings: Findings, account: Account) -> None:
+    has_secret = findings.attempt("secret", lambda: _check_secret(findings, account))
+    is_reachable = findings.attempt("tls", lambda: _check_tls(findings, account))
+    mailbox = has_secret and is_reachable and findings.attempt("sign-in", lambda: sign_in(account))
     if not mailbox:
         return
     with mailbox:
-        chart.add("sign-in", "ok", f"Signed in as {account.user}.")
-        layout = chart.attempt("folders", lambda: _check_folders(chart, mailbox, account))
-        chart.attempt("capabilities", lambda: _check_capabilities(chart, mailbox, account, layout))
+        findings.add("sign-in", "ok", f"Signed in as {account.user}.")
+        layout = findings.attempt("folders", lambda: _check_folders(findings, mailbox, account))
+        findings.attempt(
+            "capabilities", lambda: _check_capabilities(findings, mailbox, account, layout)
+        )
 
 
-def _check_secret(chart: Chart, account: Account) -> bool:
+def _check_secret(findings: Findings, account: Account) -> bool:
     kind = "password" if obtain(account).kind == "password" else "token"
     source = "password_command" if account.password_command else "the keyring"
-    chart.add("secret", "ok", f"The {kind} comes from {source}.")
+    findings.add("secret", "ok", f"The {kind} comes from {source}.")
     return True
 
 
-def _check_tls(chart: Chart, account: Account) -> bool:
+def _check_tls(findings: Findings, account: Account) -> bool:
     probe(account)
-    chart.add("tls", "ok", f"The certificate of {account.host}:{account.server_port} is valid.")
+    findings.add("tls", "ok", f"The certificate of {account.host}:{account.server_port} is valid.")
     return True
 
 
-def _check_folders(chart: Chart, mailbox: Mailbox, account: Account) -> Layout:
+def _check_folders(findings: Findings, mailbox: Mailbox, account: Account) -> Layout:
     layout = read_layout(mailbox, account)
     for name in filter(None, (*layout.watch, layout.junk, layout.unsure)):
         try:
@@ -44,12 +46,12 @@ def _check_folders(chart: Chart, mailbox: Mailbox, account: Account) -> Layout:
         except RefusedError as error:
             remedy = "Ask for write access to it, or name another folder in the config."
             raise ImapksvmError(f"Cannot change the folder {name}. {error.cause}", remedy) from None
-    chart.add("folders", "ok", f"It watches {', '.join(layout.watch)}; Junk is {layout.junk}.")
+    findings.add("folders", "ok", f"It watches {', '.join(layout.watch)}; Junk is {layout.junk}.")
     return layout
 
 
 def _check_capabilities(
-    chart: Chart, mailbox: Mailbox, account: Account, layout: Layout | None
+    findings: Findings, mailbox: Mailbox, account: Account, layout: Layout | None
 ) -> None:
     if layout:
         check_tagging(mailbox, account, layout)
@@ -61,6 +63,6 @@ def _check_capabilities(
         detail = "The server has neither MOVE nor UIDPLUS, so a move leaves a deleted original."
         limits.append((detail, "Let your mail client compact the folder now and then."))
     for detail, remedy in limits:
-        chart.add("capabilities", "note", detail, remedy)
+        findings.add("capabilities", "note", detail, remedy)
     if not limits:
-        chart.add("capabilities", "ok", "The server has all that this account needs.")
+        findings.add("capabilities", "ok", "The server has all that this account needs.")

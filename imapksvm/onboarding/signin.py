@@ -1,5 +1,6 @@
 """Reaches the server and signs in. A secret is stored only once the server has accepted it."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from imapksvm.credentials.consent import consent_in_browser, consent_on_device
 from imapksvm.credentials.issuers import client_id_of
 from imapksvm.credentials.oauth import Client
 from imapksvm.credentials.source import SignInNeededError
+from imapksvm.credentials.tokens import stored_tokens
 from imapksvm.desktop import has_desktop
 from imapksvm.errors import ImapksvmError
 from imapksvm.filter.session import sign_in
@@ -89,10 +91,7 @@ def _with_password(account: Account, options: Options, dialogue: Dialogue) -> Si
 
 
 def _with_consent(account: Account, oauth: OAuth, options: Options, dialogue: Dialogue) -> SignedIn:
-    secret = options.client_secret
-    if secret is None and oauth.provider == "google":
-        secret = dialogue.ask("The client secret", "--client-secret-stdin", is_secret=True).strip()
-    client = Client(oauth, secret)
+    client = Client(oauth, _client_secret(account, oauth, options, dialogue))
     is_remote = not has_desktop() and client.issuer.device_url is not None
     if is_remote if options.device is None else options.device:
         tokens = consent_on_device(client, dialogue.say)
@@ -103,3 +102,16 @@ def _with_consent(account: Account, oauth: OAuth, options: Options, dialogue: Di
     except RejectedLoginError as error:
         remedy = f"Give the consent as {account.user}, and check that IMAP is on for that mailbox."
         raise ImapksvmError(error.cause, remedy) from None
+
+
+def _client_secret(
+    account: Account, oauth: OAuth, options: Options, dialogue: Dialogue
+) -> str | None:
+    """A client that has signed in before keeps its secret, which the user may have no copy of."""
+    secret = options.client_secret
+    if not (secret or options.client_id):
+        with suppress(SignInNeededError):
+            secret = stored_tokens(account).client_secret
+    if secret is None and oauth.provider == "google":
+        return dialogue.ask("The client secret", "--client-secret-stdin", is_secret=True).strip()
+    return secret

@@ -56,11 +56,12 @@ def _show_trial(session: Session, dialogue: Dialogue) -> None:
 def start_filter(path: Path, config: Config, options: Options, dialogue: Dialogue) -> bool:
     """Returns False if the service should run and does not."""
     manager = control.manager_for(path)
-    if is_running(config.state_path) and not manager.is_installed:
+    is_in_use = manager.is_in_use()
+    if is_running(config.state_path) and not is_in_use:
         dialogue.say("Restart your running `imapksvm watch`: it reads the config only once.")
         return True
     question = "Keep filtering in the background, from every login?"
-    if not (manager.is_installed or dialogue.offer(question, options.service)):
+    if not (is_in_use or dialogue.offer(question, options.service)):
         dialogue.say("To start filtering, run `imapksvm watch` or `imapksvm service install`.")
         return True
     control.install(manager, config)

@@ -44,12 +44,13 @@ def install(manager: Manager, config: Config) -> None:
 
 @contextmanager
 def paused(manager: Manager, config: Config) -> Iterator[None]:
-    """No watcher runs inside this. A service that is still installed afterwards is started."""
+    """No watcher runs inside this. A service in use starts again, unless it was uninstalled."""
+    was_in_use = manager.is_in_use()
     try:
         _stop_watcher(manager, config)
         yield
     finally:
-        if manager.is_installed:
+        if was_in_use and manager.is_installed:
             _start(manager, config)
 
 

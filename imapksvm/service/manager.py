@@ -39,6 +39,10 @@ class Manager(ABC):
     def is_installed(self) -> bool:
         return self.path.exists()
 
+    def is_in_use(self) -> bool:
+        """One that the user has switched off must not be started behind her back."""
+        return self.is_installed and self.is_enabled()
+
     def install(self) -> None:
         was_installed = self.is_installed
         replace_file(self.path, self.definition())
@@ -113,5 +117,5 @@ def insist(*command: str) -> None:
         raise ImapksvmError(
             f"`{' '.join(command)}` failed: {(result.stderr or result.stdout).strip()}",
             "Without a service, keep `imapksvm watch` running, or have a timer such as cron run "
-            f"`{Path(sys.executable)} -m imapksvm watch --once`.",
+            f"`{sys.executable} -m imapksvm watch --once`.",
         )

@@ -1,6 +1,5 @@
 """A systemd user unit."""
 
-import getpass
 import os
 import re
 import sys
@@ -94,10 +93,10 @@ class Systemd(Manager):
 
 
 def _no_lingering() -> Concern | None:
-    user = getpass.getuser()
+    user = str(os.getuid())
     if attempt("loginctl", "show-user", user, "--property=Linger").stdout.strip() == "Linger=yes":
         return None
-    return Concern("The service stops when you log out.", f"Run `loginctl enable-linger {user}`.")
+    return Concern("The service stops when you log out.", "Run `loginctl enable-linger`.")
 
 
 def _locked_after_boot(settings: Config) -> Concern | None:

@@ -1,5 +1,6 @@
 """Against Dovecot's XOAUTH2, which asks the loopback issuer whether a token is good."""
 
+import io
 import re
 import subprocess
 import sys
@@ -187,6 +188,16 @@ def test_a_revoked_grant_needs_set_up_which_mends_it(account, issuer, app, user,
     assert "invalid_grant" in app.run("doctor", code=1).out
     app.run("setup", user.name)
     assert obtain(account).secret in issuer.access
+
+
+def test_a_new_consent_reuses_the_client_secret(issuer, app, user, monkeypatch):
+    issuer.client_secret = "client-secret"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"client-secret\n")))
+    app.run("setup", user.name, "--client-secret-stdin")
+    issuer.access.clear()
+    issuer.refresh.clear()
+    app.run("setup", user.name)
+    assert issuer.grants == ["device_code", "device_code"]
 
 
 def test_an_outage_is_temporary_and_loses_no_token(account, issuer):

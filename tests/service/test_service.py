@@ -69,6 +69,15 @@ def test_it_needs_an_account_and_no_other_watcher(app, user, managers):
     assert managers.started == []
 
 
+def test_a_service_that_is_switched_off_is_not_started_in_passing(app, user, managers):
+    app.add_account(user, "one").add_account(user, "two")
+    Systemd(app.config_path).install()
+    managers.set("enabled", False)
+    app.run("remove", "one", "--yes")
+    app.run("setup", user.name)
+    assert managers.started == []
+
+
 def test_each_config_has_its_own_service(tmp_path):
     paths = config.default_path(), tmp_path / "a.toml", tmp_path / "b.toml"
     assert len({Systemd(path).path for path in paths}) == 3
