@@ -1,4 +1,4 @@
-"""Writes a file so that a reader, or a crash, sees either the old content or the new."""
+"""Files that the user names."""
 
 import os
 import shutil
@@ -8,8 +8,16 @@ from pathlib import Path
 from imapksvm.errors import ImapksvmError
 
 
+def absolute(typed: str) -> Path:
+    """Like a shell, and unlike Path.expanduser, it leaves an unknown ~name as it is."""
+    return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+
+
 def replace_file(path: Path, data: bytes, *, keeps_mode: bool = False) -> None:
-    """Only the user can read the result, unless it `keeps_mode`. A symbolic link is followed."""
+    """A reader, or a crash, sees either the old content or the new.
+
+    Only the user can read the result, unless it `keeps_mode`. A symbolic link is followed.
+    """
     target = Path(os.path.realpath(path))
     try:
         if path.exists() and not path.is_file():

@@ -2,7 +2,6 @@
 
 import argparse
 from datetime import date
-from pathlib import Path
 
 from imapksvm.cli.common import (
     add_account_option,
@@ -11,7 +10,7 @@ from imapksvm.cli.common import (
     positive,
     print_json,
 )
-from imapksvm.files import replace_file
+from imapksvm.files import absolute, replace_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(summary.as_json())
     else:
-        path = Path(args.output).expanduser().absolute()
+        path = absolute(args.output)
         replace_file(path, render(summary).encode())
         print(path)
     return 0

@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from imapksvm.config import MODEL_WITHOUT_ACCOUNT, Account, Config, OAuth
 from imapksvm.errors import UsageError
+from imapksvm.files import absolute
 from imapksvm.filter.health import count_labels
 from imapksvm.onboarding.dialogue import Dialogue, Options
 from imapksvm.onboarding.discovery import discover
@@ -103,7 +103,7 @@ def _with_options(account: Account, options: Options) -> Account:
         port=options.port,
         security=options.security,
         user=options.user,
-        ca_file=options.ca_file and absolute(options.ca_file),
+        ca_file=options.ca_file and str(absolute(options.ca_file)),
         password_command=options.password_command,
         junk_folder=options.junk_folder,
     )
@@ -127,10 +127,6 @@ def _with_oauth(account: Account, options: Options) -> Account:
         raise UsageError("OAuth2 uses no password.", "Leave out --password-stdin.")
     changes = _given(client_id=options.client_id, tenant=options.tenant)
     return replace(account, oauth=replace(oauth, **changes))
-
-
-def absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())
 
 
 def _changed(account: Account, **settings: object) -> Account:

@@ -14,12 +14,12 @@ from imapksvm.credentials.source import SignInNeededError
 from imapksvm.credentials.tokens import stored_tokens
 from imapksvm.desktop import has_desktop
 from imapksvm.errors import ImapksvmError
+from imapksvm.files import absolute
 from imapksvm.filter.session import sign_in
 from imapksvm.imap.connection import connect, probe
 from imapksvm.imap.mailbox import Mailbox
 from imapksvm.imap.values import Credential, HandshakeError, RejectedLoginError, UnverifiedError
 from imapksvm.onboarding.dialogue import Dialogue, Options
-from imapksvm.onboarding.drafting import absolute
 
 # More could lock the account.
 _PASSWORD_TRIES = 3
@@ -44,7 +44,7 @@ def reach(account: Account, options: Options, dialogue: Dialogue) -> Account:
             raise ImapksvmError(error.cause, remedy) from None
         dialogue.say(f"{error.cause} Unless the server is your own, stop here with Ctrl-C.")
         ca_file = dialogue.ask("The file with its certificate", "--ca-file").strip()
-        account = replace(account, ca_file=absolute(ca_file))
+        account = replace(account, ca_file=str(absolute(ca_file)))
         probe(account)
     return account
 

@@ -149,7 +149,7 @@ def test_an_unreachable_server_is_named(app):
         (["me@localhost", "--host=localhost:70000"], "not a port"),
         (["me@localhost", "--host=localhost", "--port=70000"], "65535"),
         (["me@localhost", "--host=localhost", "--name=../up"], "cannot be a name"),
-        (["me@localhost", "--host=localhost", "--ca-file=missing.pem"], "Cannot read ca_file"),
+        (["me@localhost", "--host=localhost", "--ca-file=~nosuch/ca.pem"], "Cannot read ca_file"),
         (["me@localhost", "--host=localhost", "--client-id=x"], "--oauth"),
     ],
 )
