@@ -49,7 +49,7 @@ class Account(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     model: Text | None = None
     authserv_id: Text | None = None
     first_run_megabytes: Annotated[int, Meta(ge=1)] = 200
-    poll_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60
+    poll_seconds: Annotated[float, Meta(ge=1, le=60)] = 60
 
     @property
     def server_port(self) -> int:

@@ -8,6 +8,9 @@ from tests.support.app import App
 from tests.support.dovecot import Dovecot
 from tests.support.programs import require
 
+pytest_plugins = ["tests.support.bus", "tests.support.managers"]
+OUTSIDE = ("XDG_", "IMAPKSVM_", "DBUS_", "DISPLAY", "WAYLAND_", "BROWSER", "PYTHON_KEYRING_")
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,7 +21,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test may reach the real config, state, keyring or desktop."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("XDG_", "IMAPKSVM_", "DBUS_")):
+        if name.startswith(OUTSIDE):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     return home

@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING
 
 from imapksvm.cli.common import add_account_option, add_json_option, load_config, print_json
 from imapksvm.cli.keys import read_key
-from imapksvm.cli.wording import clipped, local_time
+from imapksvm.cli.wording import REVIEW_KEYS, excerpt, local_time
 from imapksvm.text import count, printable
 
 if TYPE_CHECKING:
     from imapksvm.filter.review import Doubt
     from imapksvm.filter.session import Session
-
-_KEYS = "[s] spam   [h] not spam   [space] skip   [q] quit"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +40,6 @@ def run(args: argparse.Namespace) -> int:
 def _ask(session: "Session", doubt: "Doubt") -> bool:
     """Returns whether to go on."""
     from imapksvm.filter.corrections import correct
-    from imapksvm.mail.extract import extract
 
     message = doubt.message
     print()
@@ -50,10 +47,10 @@ def _ask(session: "Session", doubt: "Doubt") -> bool:
         f"{session.account.name}, {doubt.folder}: {doubt.why} (score {doubt.score:.2f})",
         f"  From:    {message.sender}, {local_time(message.arrived_at)}",
         f"  Subject: {message.subject}",
-        f"  {clipped(' '.join(extract(doubt.raw).text.split()), 300)}",
+        f"  {excerpt(doubt.raw)}",
     ):
         print(printable(line))
-    print(_KEYS, flush=True)
+    print(REVIEW_KEYS, flush=True)
     key = read_key("sh q")
     if key in "sh":
         is_done = correct(session, [message.identity], "spam" if key == "s" else "ham", "review")

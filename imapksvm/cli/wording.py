@@ -7,6 +7,9 @@ from imapksvm.store.decisions import Logged
 from imapksvm.store.labels import Label
 from imapksvm.text import count
 
+REVIEW_KEYS = "[s] spam   [h] not spam   [space] skip   [q] quit"
+_EXCERPT_CHARS = 300
+
 
 def describe_outcome(entry: Logged, *, is_dry: bool = False) -> str:
     decision = entry.decision
@@ -39,6 +42,12 @@ def describe_counts(counts: Mapping[Label, int]) -> str:
 def describe_model(counts: Mapping[Label, int], needs: str | None) -> str:
     known = f"The model knows {describe_counts(counts)}."
     return f"{known} It needs {needs} before it calls anything spam." if needs else known
+
+
+def excerpt(raw: bytes) -> str:
+    from imapksvm.mail.extract import extract
+
+    return clipped(" ".join(extract(raw).text.split()), _EXCERPT_CHARS)
 
 
 def clipped(text: str, width: int) -> str:

@@ -12,7 +12,14 @@ from typing import NamedTuple
 from imapksvm.filter import keywords
 from imapksvm.filter.arrivals import record_sent
 from imapksvm.filter.changes import side_of
-from imapksvm.filter.reading import download_sizes, fetch_identifiable, in_batches
+from imapksvm.filter.reading import (
+    FAILURES_TO_BLAME,
+    download_sizes,
+    fetch_identifiable,
+    in_batches,
+    noting_failure,
+    suspects,
+)
 from imapksvm.filter.senders import REGULAR_MESSAGES, REGULAR_SECONDS, Senders
 from imapksvm.filter.session import Session, ref
 from imapksvm.filter.teaching import sample_of
@@ -51,16 +58,25 @@ def learn_history(session: Session) -> None:
     done, total = 0, sum(map(len, plan.values()))
     session.observer.first_run(session.account.name, done, total)
     for folder, sizes in plan.items():
-        placed = {place.uid for place in ledger.places.within(folder)}
-        missing = {uid: size for uid, size in sizes.items() if uid not in placed}
-        done += len(sizes) - len(missing)
-        for batch in in_batches({} if folder.is_learned else missing):
-            _take(session, folder, batch)
+        for batch in _missing_batches(session, folder, sizes):
+            with noting_failure(session, folder, batch):
+                _take(session, folder, batch)
             done += len(batch)
             session.observer.first_run(session.account.name, done, total)
         ledger.places.mark_learned(folder)
     _finish(session)
     session.observer.first_run(session.account.name, total, total)
+
+
+def _missing_batches(session: Session, folder: Folder, sizes: Mapping[int, int]) -> list[list[int]]:
+    if folder.is_learned:
+        return []
+    places = session.ledger.places
+    placed, retries = {place.uid for place in places.within(folder)}, places.retries(folder)
+    alone = suspects(retries)
+    together = {uid: size for uid, size in sizes.items() if uid not in placed and uid not in alone}
+    hopeful = [[uid] for uid in alone if retries[uid].failures < FAILURES_TO_BLAME]
+    return [*in_batches(together), *hopeful]
 
 
 def _store_baselines(session: Session) -> None:
@@ -133,6 +149,8 @@ def _take(session: Session, folder: Folder, uids: Sequence[int]) -> None:
     else:
         fetched = fetch_identifiable(session.mailbox, ref(folder), uids, _cap(folder))
     with session.ledger.db.transaction():
+        for uid in uids:
+            session.ledger.places.drop_retry(folder, uid)
         for mail in fetched:
             if folder.role == "sent":
                 record_sent(session, mail)

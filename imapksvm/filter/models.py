@@ -69,7 +69,7 @@ class Models:
                     return
             last = self.labels.last_seq()
             taught = self.labels.between(0, last)
-            self._publish(Classifier.fit(_example(t) for t in taught if t.label), last)
+            self._publish(Classifier.fit(example_of(t) for t in taught if t.label), last)
 
     def _rebuild(self, *, is_blocking: bool) -> None:
         self.save()
@@ -96,7 +96,7 @@ class Models:
         last = max(self._applied, self.labels.last_seq())
         for taught in self.labels.between(self._applied, last):
             if taught.label:
-                classifier.learn(_example(taught))
+                classifier.learn(example_of(taught))
             else:
                 classifier.forget(taught.identity)
         self._applied = last
@@ -154,5 +154,5 @@ def erase_model_files(state: Path, name: str) -> None:
     shutil.rmtree(model_folder(state, name), ignore_errors=True)
 
 
-def _example(taught: Taught) -> Example:
+def example_of(taught: Taught) -> Example:
     return Example(taught.identity, taught.raw, taught.label == "spam", bool(taught.is_correction))

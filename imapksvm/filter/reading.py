@@ -1,18 +1,23 @@
 """Reads mail from the server in bounded batches, and checks that known mail is still in place."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+from imapksvm.errors import TemporaryError
 from imapksvm.filter import keywords
 from imapksvm.filter.session import Session, ref
 from imapksvm.imap.mailbox import Mailbox
 from imapksvm.imap.values import Fetched, Flags, FolderRef, FolderResetError, RefusedError
 from imapksvm.mail.identity import IDENTITY_BYTES, is_identifiable
 from imapksvm.mail.limits import MAX_BYTES
-from imapksvm.store.places import Place
+from imapksvm.store.places import Delay, Folder, Place, Retry
 
 _BATCH_BYTES = 4 * 1024 * 1024
 _BATCH_MESSAGES = 500
+_FAILURES_TO_SUSPECT = 2
+FAILURES_TO_BLAME = 5
 
 
 def download_sizes(
@@ -46,6 +51,28 @@ def batches_of(
     if len(uids) * cap <= 2 * _BATCH_BYTES:
         return [list(uids)] if uids else []
     return in_batches(download_sizes(mailbox, folder, uids, cap))
+
+
+def suspects(retries: Mapping[int, Retry]) -> list[int]:
+    """Mail that was in several fetches that broke the connection, the likeliest culprit last.
+
+    Fetching each alone finds the culprit, and lets the others through.
+    """
+    failures = {uid: r.failures for uid, r in retries.items() if r.failures >= _FAILURES_TO_SUSPECT}
+    return sorted(failures, key=lambda uid: (failures[uid], uid))
+
+
+@contextmanager
+def noting_failure(session: Session, folder: Folder, uids: Sequence[int]) -> Iterator[None]:
+    try:
+        yield
+    except TemporaryError:
+        places = session.ledger.places
+        with session.ledger.db.transaction():
+            for uid in uids:
+                places.retry_later(folder, uid, time.time(), Delay.FAILED)
+            places.advance(folder, max(uids))
+        raise
 
 
 def fetch_identifiable(

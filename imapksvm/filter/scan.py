@@ -4,24 +4,27 @@ A folder's cursor moves in the transaction that records the mail below it, so a 
 and never skips any. Mail that cannot be dealt with yet goes on a list, so it holds nothing up.
 """
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from imapksvm.batches import batched
-from imapksvm.errors import TemporaryError
 from imapksvm.filter import arrivals, screening
 from imapksvm.filter.changes import DAY, HOUR, Meaning, Times
-from imapksvm.filter.reading import batches_of, fetch_identifiable
+from imapksvm.filter.reading import (
+    FAILURES_TO_BLAME,
+    batches_of,
+    fetch_identifiable,
+    noting_failure,
+    suspects,
+)
 from imapksvm.filter.rules import Gap
 from imapksvm.filter.session import Session, ref
-from imapksvm.imap.values import Fetched, FolderState
+from imapksvm.imap.values import FolderState
 from imapksvm.mail.identity import IDENTITY_BYTES
 from imapksvm.mail.limits import MAX_BYTES
 from imapksvm.store.places import Delay, Folder, Retry
 
 # How much of a folder that is new to us is read, so that later moves out of it are recognised.
 _SURVEY_MESSAGES = 2000
-_FAILURES_BEFORE_ALONE = 2
-_FAILURES_BEFORE_PAUSE = 5
 _MAX_UNUSUAL_GAP = 3
 
 
@@ -76,28 +79,29 @@ class Scan:
     def _batches(
         self, folder: Folder, new: Sequence[int], retries: Mapping[int, Retry]
     ) -> Iterator[list[int]]:
-        """Mail that broke the connection goes last and alone, so that the culprit is found."""
-        together = [uid for uid, r in retries.items() if r.failures < _FAILURES_BEFORE_ALONE]
-        for part in batched([*sorted(together), *new], 10 * _SURVEY_MESSAGES):
-            yield from batches_of(self._session.mailbox, ref(folder), part, _cap(folder, part))
-        for uid in sorted(retries.keys() - together, key=lambda uid: (retries[uid].failures, uid)):
+        alone = suspects(retries)
+        if together := sorted(retries.keys() - alone | set(new)):
+            mailbox, cap = self._session.mailbox, _cap(folder, together)
+            yield from batches_of(mailbox, ref(folder), together, cap)
+        for uid in alone:
             retry = retries[uid]
-            if retry.failures < _FAILURES_BEFORE_PAUSE or self.times.now - retry.tried_at > HOUR:
+            if retry.failures < FAILURES_TO_BLAME or self.times.now - retry.tried_at > HOUR:
                 yield [uid]
             else:
                 self.has_unreadable = True
 
     def _take(self, folder: Folder, uids: list[int], retries: Mapping[int, Retry]) -> None:
         session, db = self._session, self._session.ledger.db
-        fetched = self._fetch(folder, uids)
-        self.times = self.times._replace(now=session.times().now)
-        if folder.role == "sent":
-            with db.transaction():
-                for mail in fetched:
-                    arrivals.record_sent(session, mail)
-                self._finish(folder, uids, retries, {})
-            return
-        changes = arrivals.understand(session, folder, fetched, retries, self.times)
+        self.times = self.times._replace(now=time.time())
+        with noting_failure(session, folder, uids):
+            fetched = fetch_identifiable(session.mailbox, ref(folder), uids, _cap(folder, uids))
+            if folder.role == "sent":
+                with db.transaction():
+                    for mail in fetched:
+                        arrivals.record_sent(session, mail)
+                    self._finish(folder, uids, retries, {})
+                return
+            changes = arrivals.understand(session, folder, fetched, retries, self.times)
         failed = self._still_there(folder, set(uids) - {change.mail.uid for change in changes})
         put_off = dict.fromkeys(failed, Delay.FAILED)
         put_off.update((c.mail.uid, Delay.COPY) for c in changes if c.meaning is Meaning.WAIT)
@@ -115,14 +119,6 @@ class Scan:
             self._finish(folder, uids, retries, put_off)
         self.decided += [identity for identity, _ in new]
         self.newest_arrival = max([self.newest_arrival, *(mail.arrived_at for _, mail in new)])
-
-    def _fetch(self, folder: Folder, uids: list[int]) -> list[Fetched]:
-        try:
-            return fetch_identifiable(self._session.mailbox, ref(folder), uids, _cap(folder, uids))
-        except TemporaryError:
-            with self._session.ledger.db.transaction():
-                self._finish(folder, uids, {}, dict.fromkeys(uids, Delay.FAILED))
-            raise
 
     def _still_there(self, folder: Folder, uids: set[int]) -> set[int]:
         if not uids:

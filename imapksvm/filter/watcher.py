@@ -29,7 +29,6 @@ from imapksvm.store.ledger import Ledger, Notice
 log = logging.getLogger(__name__)
 
 _THOROUGH_SECONDS = 10 * MINUTE
-_MAX_IDLE_SECONDS = MINUTE
 # A laptop is often offline for a while, which deserves no notification.
 _PATIENCE_SECONDS = 30 * MINUTE
 _PERMANENT_PAUSES = (5 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR)
@@ -51,7 +50,6 @@ class Watcher:
         self._background: BackgroundModels | None = None
         self._failures = Counter[bool]()  # By whether they were temporary.
         self._notice: Notice | None = None
-        self._expired_at = 0.0
         self.has_worked = False
         self.fatal: ImapksvmError | None = None  # The latest failure, if it needs the user.
 
@@ -91,6 +89,10 @@ class Watcher:
                 is_thorough = abs(time.time() - thorough_at) >= _THOROUGH_SECONDS
                 thorough_at = time.time() if is_thorough else thorough_at
                 scan = run_cycle(session, is_thorough=is_thorough)
+                if not self.has_worked:
+                    log.info(
+                        "%s: watching %s.", self._account.name, ", ".join(session.layout.watch)
+                    )
                 self._keep_house(session)
                 self._wait(session, scan)
                 self._worked()
@@ -103,9 +105,9 @@ class Watcher:
 
     def _keep_house(self, session: Session) -> None:
         self.has_worked, self.fatal, now = True, None, time.time()
-        if now - self._expired_at >= DAY:
+        if abs(now - session.ledger.progress().expired_at) >= DAY:
             expire(session.ledger.db, self._config.retention_days, now)
-            self._expired_at = now
+            session.ledger.update(expired_at=now)
         session.models.maintain()
         if not self._is_dry:
             send_digest_if_due(self._config, session.ledger, now)
@@ -113,9 +115,10 @@ class Watcher:
     def _wait(self, session: Session, scan: Scan) -> None:
         """Returns when there may be something to do."""
         mailbox, inbox = session.mailbox, session.layout.watch[0]
-        seconds = min(self._account.poll_seconds, _MAX_IDLE_SECONDS)
-        if mailbox.uids(mailbox.open(inbox), above=scan.cursors[inbox]):
-            return
+        seconds = self._account.poll_seconds
+        for name in (session.layout.junk, inbox):  # IDLE tells only of what happens after this.
+            if mailbox.uids(mailbox.open(name), above=scan.cursors[name]):
+                return
         if "IDLE" in mailbox.capabilities:
             with suppress(RefusedError):
                 mailbox.idle(seconds)

@@ -102,7 +102,7 @@ class Database:
             )
         return found
 
-    def _explained(self, error: sqlite3.Error) -> Exception:
+    def _explained(self, error: sqlite3.Error) -> ImapksvmError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             cause = f"{self.path} is locked by another program."
@@ -115,9 +115,8 @@ class Database:
                 f"{self.path} is damaged: {error}. It was left as it is, and your mail is safe.",
                 "Restore it from a backup, or move it away to learn anew from the mailbox.",
             )
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            return ImapksvmError(f"Cannot use {self.path}: {error}.", "Check its permissions.")
-        return error
+        remedy = "Check that it is imapksvm's store, and that you may write to it."
+        return ImapksvmError(f"Cannot use {self.path}: {error}.", remedy)
 
 
 def _make_private(folder: Path, file: Path) -> None:

@@ -31,8 +31,9 @@ def erase_account(db: Database, account: str, model: str, *, is_model_shared: bo
                 *(model, account),
             )
         else:
-            for table in ("labels", "samples", "snapshots"):
+            for table in ("labels", "samples"):
                 db.run(f"DELETE FROM {table} WHERE model = ?", model)
+        db.run("DELETE FROM snapshots WHERE model = ?", model)
         db.run("DELETE FROM accounts WHERE name = ?", account)
     db.shrink()
 

@@ -20,6 +20,7 @@ class Progress(NamedTuple):
     newest_arrival: float = 0  # By the server's clock.
     gap_at: float = 0  # When mail last came and went in Junk unseen.
     digest_at: float | None = None
+    expired_at: float = 0
 
 
 class Notice(NamedTuple):

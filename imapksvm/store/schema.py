@@ -13,7 +13,8 @@ CREATE TABLE accounts (
     synced_at REAL,
     newest_arrival REAL NOT NULL DEFAULT 0,
     gap_at REAL NOT NULL DEFAULT 0,
-    digest_at REAL
+    digest_at REAL,
+    expired_at REAL NOT NULL DEFAULT 0
 );
 CREATE TABLE notices (
     account TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,

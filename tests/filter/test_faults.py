@@ -163,6 +163,15 @@ def test_a_message_that_the_server_withholds_holds_up_no_other(app, provider, ki
     app.run("status")
 
 
+def test_a_message_that_breaks_the_connection_does_not_block_the_first_run(app, provider):
+    def is_poisoned():
+        return "INBOX" in provider.proxy.sent("^EXAMINE")[-1]
+
+    provider.proxy.fault = Fault(r"FETCH \S*\b7\b.*BODY", times=99, only_if=is_poisoned)
+    assert [app.cycle(code=None).code for _ in range(6)] == [1, 1, 1, 1, 1, 0]
+    assert len(app.query("SELECT * FROM labels")) == 2 * HISTORY - 1
+
+
 @pytest.mark.parametrize("provider", ["dovecot", "icloud"], indirect=True)
 def test_a_refused_move_loses_nothing_and_is_tried_again(app, provider):
     user = provider.user

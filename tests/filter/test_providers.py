@@ -79,6 +79,7 @@ def test_the_running_watcher_filters_and_learns(app, provider):
         wait_for(lambda: "moved" in app.output)
         assert user.where(spam(1000)) == [junk]
         user.drag(spam(1000), junk, "INBOX")
-        wait_for(lambda: app.labels(spam(1000)) == [("ham", True)])
+        wait_for(lambda: "is ham" in app.output)
+    assert app.labels(spam(1000)) == [("ham", True)]
     assert user.where(spam(1000)) == ["INBOX"]
-    assert len(app.output.splitlines()) <= 2, app.output
+    assert len(app.output.splitlines()) == 3, app.output

@@ -1,5 +1,6 @@
 """The main job, against Dovecot."""
 
+import subprocess
 import time
 
 import pytest
@@ -185,7 +186,8 @@ def test_two_computers_that_race_make_one_copy(app, provider, tmp_path, moment):
         user.deliver(spam(1000))
         other.fault = Fault("^SELECT")
         second.cycle(code=1)
-        provider.proxy.fault = Fault(moment, "pass", then=lambda: second.cycle())
+        rival = second.command("watch", "--once")
+        provider.proxy.fault = Fault(moment, "pass", then=lambda: subprocess.run(rival, check=True))
         app.cycle()
         app.cycle(), second.cycle()
     assert provider.proxy.fault.struck

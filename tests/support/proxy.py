@@ -37,10 +37,13 @@ class Fault:
     skip: int = 0
     times: float = 1
     then: object = None  # Called as it strikes.
+    only_if: object = lambda: True
     struck: list = field(default_factory=list)
 
     def strikes(self, command):
         if len(self.struck) >= self.times or not re.search(self.pattern, command):
+            return False
+        if not self.only_if():
             return False
         self.skip -= 1
         if self.skip < 0:
@@ -162,7 +165,7 @@ class Proxy:
                     await asyncio.sleep(self.delay)
                 link["has_id"] |= command.startswith("ID ")
                 reply = self._refusal(command, link)
-                if (fault := self.fault) and rest and fault.strikes(command):
+                if (fault := self.fault) and rest and not reply and fault.strikes(command):
                     if fault.kind == "lose":
                         link["lost_tag"], link["then"] = tag + b" ", fault.then
                     else:
