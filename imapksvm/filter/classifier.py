@@ -33,12 +33,14 @@ _PRIOR = {
     "subject": 0.5,
     "word counts": 2.5,
 }
-_VOTES = ("feature space vote", "sample space vote")
+_VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 # Small enough for a batch's arrays to stay in the processor's cache.
 _BATCH = 64
 _NEIGHBOURS_SHOWN = 5
 _CHANGES_BEFORE_REFIT = (8, 1000)
+# Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
 _RESEMBLANCE = 0.4
+_RIVALRY = 0.8
 
 
 class Example(NamedTuple):
@@ -133,9 +135,8 @@ class Classifier:
         for start in range(0, len(raws), _BATCH):
             found = self.model.assess(vectorise(raws[start : start + _BATCH]))
             verdicts = [verdict for verdict, _ in self._decide(found, lost_ham_cost)]
-            resembles_ham = found.neighbours.nearest_ham >= np.maximum(
-                _RESEMBLANCE, found.neighbours.nearest_spam * 0.8
-            )
+            ham, spam = found.neighbours.nearest_ham[:, 1], found.neighbours.nearest_spam[:, 1]
+            resembles_ham = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
             scores = probability(found.log_odds)
             judgements += map(Judgement, scores.tolist(), verdicts, resembles_ham.tolist())
         self._release_memory()
@@ -162,16 +163,14 @@ class Classifier:
         )
 
     def _decide(self, found: Assessment, lost_ham_cost: float | None) -> list[tuple[Verdict, str]]:
-        threshold, needs = thresholds.spam_log_odds(lost_ham_cost, self.ham_count), self.needs
-        neighbours = found.neighbours
-        is_unfamiliar = found.in_zone & (neighbours.nearest_spam < self.model.calibration.familiar)
+        limits = thresholds.Thresholds.of(lost_ham_cost, self.ham_count, self.spam_count)
         cases = map(
             thresholds.Case,
             found.log_odds.tolist(),
-            is_unfamiliar.tolist(),
-            neighbours.copied_correction.tolist(),
+            found.is_unfamiliar.tolist(),
+            found.neighbours.copied_correction.tolist(),
         )
-        return [thresholds.decide(case, threshold, needs) for case in cases]
+        return [limits.decide(case) for case in cases]
 
     def _nearest(self, row: Rows) -> list[Neighbour]:
         committee = self.model.committee

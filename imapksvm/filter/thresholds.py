@@ -1,18 +1,20 @@
 """From the model's numbers to a verdict."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from imapksvm.filter.verdict import Verdict
 
-DEFAULT_LOST_HAM_COST = 35.0
+DEFAULT_LOST_HAM_COST = 25.0
 MIN_HAM = 20
 MIN_SPAM = 10
-# Mail is unsure from a score of 0.25.
-_UNSURE_LOG_ODDS = math.log(1 / 3)
-# A short history hides most kinds of ham, so its scores need this much more, over the root of
-# the number of ham.
-_SHORT_HISTORY_CAUTION = 10
+_UNSURE_ODDS = 1 / 3
+# A short history hides most kinds of ham and of spam, so the unsure band widens by this many
+# log-odds, over the root of the number of examples on that side.
+_FEW_HAM_CAUTION = 14
+_FEW_SPAM_CAUTION = 10
+_WIDEST_AT_SPAM = 50
 
 
 class Case(NamedTuple):
@@ -26,24 +28,34 @@ def needs(ham_count: int, spam_count: int) -> str | None:
     return " and ".join(f"{n} more {name}" for name, n in missing.items() if n > 0) or None
 
 
-def spam_log_odds(lost_ham_cost: float | None, ham_count: int) -> float:
-    """Moving pays when the odds of spam exceed the cost of lost ham, counted in missed spam."""
-    cost = DEFAULT_LOST_HAM_COST if lost_ham_cost is None else lost_ham_cost
-    return math.log(cost) + _SHORT_HISTORY_CAUTION / math.sqrt(max(ham_count, 1))
+@dataclass(frozen=True)
+class Thresholds:
+    unsure: float  # In log-odds, like `spam`.
+    spam: float
+    needs: str | None
 
+    @classmethod
+    def of(cls, lost_ham_cost: float | None, ham_count: int, spam_count: int) -> Self:
+        """Moving pays when the odds of spam exceed the cost of lost ham, counted in missed spam."""
+        cost = DEFAULT_LOST_HAM_COST if lost_ham_cost is None else lost_ham_cost
+        spam = math.log(cost) + _FEW_HAM_CAUTION / math.sqrt(max(ham_count, 1))
+        unsure = math.log(_UNSURE_ODDS)
+        if spam_count >= MIN_SPAM:
+            unsure -= _FEW_SPAM_CAUTION / math.sqrt(max(spam_count, _WIDEST_AT_SPAM))
+        return cls(unsure, spam, needs(ham_count, spam_count))
 
-def decide(case: Case, threshold: float, still_needs: str | None) -> tuple[Verdict, str]:
-    """The verdict, and the reason if the score alone would have given another."""
-    if case.log_odds < _UNSURE_LOG_ODDS:
-        if case.copied_correction > 0:
-            return "unsure", "It is a near copy of mail that you marked as spam."
-        return "ham", ""
-    if still_needs:
-        return "unsure", f"Nothing is called spam until the filter has {still_needs}."
-    if case.log_odds < threshold:
-        return "unsure", ""
-    if case.copied_correction < 0:
-        return "unsure", "It is a near copy of mail that you marked as ham."
-    if case.is_unfamiliar:
-        return "unsure", "It scores as spam, but is unlike any known spam."
-    return "spam", ""
+    def decide(self, case: Case) -> tuple[Verdict, str]:
+        """The verdict, and the reason for an unsure one."""
+        if case.log_odds < self.unsure:
+            if case.copied_correction > 0:
+                return "unsure", "It is a near copy of mail that you marked as spam."
+            return "ham", ""
+        if self.needs:
+            return "unsure", f"Nothing is called spam until the filter has {self.needs}."
+        if case.log_odds < self.spam:
+            return "unsure", f"Spam takes a score of {1 / (1 + math.exp(-self.spam)):.4f}."
+        if case.copied_correction < 0:
+            return "unsure", "It is a near copy of mail that you marked as ham."
+        if case.is_unfamiliar:
+            return "unsure", "It scores as spam, but is unlike any known spam."
+        return "spam", ""

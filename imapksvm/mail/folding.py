@@ -17,13 +17,21 @@ _LOOK_ALIKES = dict(
 )
 _GREEK_OR_CYRILLIC_ONLY = re.compile("[бгджзийлпфцчшщыьэюяβγδζηθλμξπσφψω]")
 _SAMPLE_CHARS = 2000
+# In short runs, because normalising a long run of accents is quadratic.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,200}")
 
 
 def fold(text: str) -> str:
     """Lower case and single spaces, without accents, invisible marks or disguised letters."""
     if not text.isascii():
-        text = _undisguised(_INVISIBLE.sub("", unicodedata.normalize("NFKD", text)))
+        text = _NOT_ASCII.sub(_visible, text.replace("\xa0", " "))
+    if not text.isascii():
+        text = _undisguised(text)
     return " ".join(text.lower().split())
+
+
+def _visible(run: re.Match[str]) -> str:
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", run[0]))
 
 
 def _undisguised(text: str) -> str:

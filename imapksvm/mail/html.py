@@ -1,29 +1,29 @@
 """What a reader sees of an HTML part, and where it links to."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from imapksvm.mail.limits import MAX_HTML_TAGS
 
-_BLOCK_TAG = re.compile(r"<(?=/?(?i:br|p|div|t[dhr]|li|h[1-6r]|center|option|blockquote)\b)")
+_BLOCK_TAG = re.compile(r"<(?=/?(?i:br|p|div|t[dh]|li|h[1-6r]|center|option)\b)", re.ASCII)
 # HTML reopens every unclosed one of these in each later paragraph, which is quadratic.
-_FORMATTING_TAG = re.compile(
-    r"<(/?)(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
-)
+_FORMATTING = r"(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
+_FORMATTING_TAGS = {start: re.compile(start + _FORMATTING, re.ASCII) for start in ("<", "</")}
 _MANY_TAGS = 1000
 _NEVER_SHOWN = "style,script,title,[hidden]"
 _MAYBE_HIDDEN = "[style],[color]"
 _HIDING_STYLE = re.compile(
     r"display:none|visibility:(?:hidden|collapse)|opacity:0?\.?0+(?![.\d])"
-    r"|(?:left|top|indent):-\d{3}|(?<!line-)height:[01](?![.\d])(?=.{0,200}overflow:hidden)"
-    r"|overflow:hidden.{0,200}(?<!line-)height:[01](?![.\d])|(?<!-)color:transparent"
+    r"|left:-\d{3}|top:-\d{3}|indent:-\d{3}|color:transparent(?<!-color:transparent)"
 )
+_NO_HEIGHT = re.compile(r"height:(?<!line-height:)[01](?![.\d])")
 # Unlike the styles above, these two are undone by an element further in.
 _TINY_FONT = re.compile(r"font-size:(?:0(?:\.0+)?(?![.\d])|[0-2](?:\.\d+)?p[xt])")
 _WHITE = r"(?:#f[ef][ef](?:f{3}|efe)?\b|white|rgb\(255,255,255\))"
-_WHITE_FONT = re.compile(rf"(?<!-)color:{_WHITE}")
+_WHITE_FONT = re.compile(rf"color:(?<!-color:){_WHITE}")
 _COLOURED_BACKGROUND = re.compile(rf"background(?:-color|-image)?:(?!{_WHITE})")
 _CSS_RULE = re.compile(r"(?:^|\})([^{}@]{1,200})\{([^{}]{1,400})(?=\})")
 _SIMPLE_SELECTOR = re.compile(r"[a-z]{0,10}[.#][a-zA-Z_][\w-]{0,60}", re.ASCII)
@@ -35,6 +35,13 @@ _MAX_ANCESTORS = 12
 class Page(NamedTuple):
     text: str
     links: list[str]
+
+
+class _Look(NamedTuple):
+    is_hidden: bool
+    is_tiny: bool
+    is_white: bool
+    has_background: bool
 
 
 def render(html: str) -> Page:
@@ -52,7 +59,10 @@ def _bounded(html: str) -> str:
     tags = html.count("<")
     if tags > MAX_HTML_TAGS:
         html = "<".join(html.split("<", MAX_HTML_TAGS + 1)[:-1])
-    return _FORMATTING_TAG.sub(r"<\1x-", html) if tags > _MANY_TAGS else html
+    if tags > _MANY_TAGS:
+        for start, tag in _FORMATTING_TAGS.items():
+            html = tag.sub(f"{start}x-", html)
+    return html
 
 
 def _hiding_selectors(tree: LexborHTMLParser) -> list[str]:
@@ -61,7 +71,7 @@ def _hiding_selectors(tree: LexborHTMLParser) -> list[str]:
         selector
         for sheet in tree.tags("style")
         for names, style in _CSS_RULE.findall("".join(sheet.text().split()))
-        if _HIDING_STYLE.search(style.lower()) or _TINY_FONT.search(style.lower())
+        if (look := _read_style(style)).is_hidden or look.is_tiny
         for selector in names.split(",")
         if _SIMPLE_SELECTOR.fullmatch(selector)
     ]
@@ -69,28 +79,40 @@ def _hiding_selectors(tree: LexborHTMLParser) -> list[str]:
 
 
 def _is_hidden(node: LexborNode) -> bool:
-    style = _style(node)
-    if _HIDING_STYLE.search(style):
+    look = _look(node)
+    if look.is_hidden:
         return True
-    if _TINY_FONT.search(style):
+    if look.is_tiny:
         return not any(child.is_element_node and child.tag != "br" for child in node.iter())
-    return bool(_WHITE_FONT.search(style)) and not _on_coloured_background(node)
+    return look.is_white and not _on_coloured_background(node)
 
 
-def _style(node: LexborNode) -> str:
-    """The inline style, with the old attributes that stand for one."""
+def _look(node: LexborNode) -> _Look:
+    """Reads the inline style, and the old attributes that stand for one."""
     attributes = node.attributes
-    style = (attributes.get("style") or "")[:_MAX_STYLE_CHARS]
+    style = attributes.get("style") or ""
     if colour := attributes.get("color"):
-        style += f";color:{colour}"
+        style = f"color:{colour};{style}"
     if background := attributes.get("bgcolor") or attributes.get("background"):
-        style += f";background:{background}"
-    return style.lower().replace(" ", "")
+        style = f"background:{background};{style}"
+    return _read_style(style[:_MAX_STYLE_CHARS])
+
+
+@lru_cache(maxsize=256)  # A page repeats the same few styles.
+def _read_style(style: str) -> _Look:
+    style = "".join(style.lower().split())
+    is_clipped = "overflow:hidden" in style and _NO_HEIGHT.search(style)
+    return _Look(
+        is_hidden=bool(is_clipped or _HIDING_STYLE.search(style)),
+        is_tiny=bool(_TINY_FONT.search(style)),
+        is_white=bool(_WHITE_FONT.search(style)),
+        has_background=bool(_COLOURED_BACKGROUND.search(style)),
+    )
 
 
 def _on_coloured_background(node: LexborNode) -> bool:
     for _ in range(_MAX_ANCESTORS):
-        if _COLOURED_BACKGROUND.search(_style(node)):
+        if _look(node).has_background:
             return True
         parent = node.parent
         if parent is None or not parent.is_element_node:

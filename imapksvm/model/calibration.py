@@ -1,43 +1,50 @@
 """The whole batch fit: calibrate on held-out folds, drop wrong labels, then fit to the rest."""
 
 import zlib
-from collections.abc import Iterator
 
 import numpy as np
 
-from imapksvm.model.cooperative import Calibration, Consultation, CooperativeModel, consult
-from imapksvm.model.fusion import fit_fusion
-from imapksvm.model.rows import Flags, Floats, Indices
+from imapksvm.model.committee import Committee
+from imapksvm.model.cooperative import (
+    Assessment,
+    Calibration,
+    Consultation,
+    CooperativeModel,
+    consult,
+    in_zone,
+)
+from imapksvm.model.fusion import Fusion, class_skew, fit_fusion
+from imapksvm.model.rows import Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.training import EXACT, ROUGH, Labelled, fit_committee
 
 _FOLDS = 3
-# Further folds are skipped once this many examples of each class were held out.
-_ENOUGH_HELD_OUT = 1000
-_MAX_HELD_OUT = 4000
-_VOTE_PRIOR = (2.0, 2.0)
+_VOTE_PRIOR = (1.0, 1.0, 3.0)
+# This share of the held-out spam above these log-odds counts as unfamiliar.
 _UNFAMILIAR_SHARE = 0.04
+_HIGH_LOG_ODDS = 3
 _ALWAYS_FAMILIAR = 0.5
+_TELLING_GAP = 0.3
+# Spam labelled ham hides how high real ham can score. In log-odds, for all spam so labelled.
+_CAUTION_FOR_NOISE = 15
 
 
 def fit_model(examples: Labelled, prior: Floats, settings: Settings) -> CooperativeModel:
     """`prior` has a weight for each opinion. The order of the examples makes no difference."""
     order, folds = _canonical_order(examples)
-    held, opinions, neighbours = _held_out(examples, order, folds, settings)
-    is_spam = examples.is_spam[held]
-    prior = prior * _informative(opinions, is_spam)
-    if not settings.uses_counts:
-        prior[-1] = 0
-    calibration = _calibrate(opinions, neighbours, is_spam, prior)
-    log_odds = calibration.with_votes.log_odds(np.hstack([opinions, neighbours.votes]))
-    is_wrong = calibration.with_votes.doubts(log_odds, is_spam) & ~examples.is_correction[held]
-    # Odd ham that resembles no spam is just what the model most needs to learn.
-    is_wrong &= is_spam | (neighbours.nearest_spam >= calibration.familiar)
-    trusted = order[~np.isin(order, held[is_wrong])]
-    committee = fit_committee(examples, trusted, settings, EXACT)
+    if np.bincount(examples.is_spam, minlength=2).min() < _FOLDS:
+        calibration, is_wrong = _uncalibrated(prior), np.zeros(len(order), np.bool_)
+    else:
+        calibration, is_wrong = _cross_validated(examples, order, folds, prior, settings)
+    committee = fit_committee(examples, order[~is_wrong[order]], settings, EXACT)
     model = CooperativeModel(committee, calibration, examples.keys[order], examples.is_spam[order])
     model.settings = settings
     return model
+
+
+def _share_of_spam(is_wrong: Flags, is_spam: Flags) -> float:
+    """The share of all spam that was labelled ham."""
+    return float((is_wrong & ~is_spam).sum() / max(1, (is_wrong | is_spam).sum()))
 
 
 def _canonical_order(examples: Labelled) -> tuple[Indices, Indices]:
@@ -49,42 +56,75 @@ def _canonical_order(examples: Labelled) -> tuple[Indices, Indices]:
     return order, digests[order] % _FOLDS
 
 
-def _held_out(
-    examples: Labelled, order: Indices, folds: Indices, settings: Settings
-) -> tuple[Indices, Floats, Consultation]:
-    """Some examples, with what a committee that never saw them says of them."""
-    held, opinions, said = zip(*_fold_results(examples, order, folds, settings), strict=True)
-    neighbours = Consultation(*map(np.concatenate, zip(*said, strict=True)))
-    return np.concatenate(held), np.concatenate(opinions), neighbours
+def _uncalibrated(prior: Floats) -> Calibration:
+    fusions = (Fusion(np.append(w, 0), np.zeros(2)) for w in (prior, np.append(prior, _VOTE_PRIOR)))
+    without_votes, with_votes = fusions
+    return Calibration(without_votes, with_votes, np.array([_ALWAYS_FAMILIAR]))
 
 
-def _fold_results(
-    examples: Labelled, order: Indices, folds: Indices, settings: Settings
-) -> Iterator[tuple[Indices, Floats, Consultation]]:
-    for fold in range(_FOLDS):
-        committee = fit_committee(examples, order[folds != fold], settings, ROUGH)
-        held = order[folds == fold]
-        rows = examples.rows.take(held)
-        everyone = np.ones(len(held), np.bool_)
-        yield held, committee.opinions(rows), consult(committee, rows, everyone, settings)
+def _cross_validated(
+    examples: Labelled, order: Indices, folds: Indices, prior: Floats, settings: Settings
+) -> tuple[Calibration, Flags]:
+    """The calibration, and whether each example's label seems wrong."""
+    held = [order[folds == fold] for fold in range(_FOLDS)]
+    judges = [
+        _Fold(fit_committee(examples, order[folds != fold], settings, ROUGH), examples.rows, rows)
+        for fold, rows in enumerate(held)
+    ]
+    everyone = np.concatenate(held)
+    is_spam = examples.is_spam[everyone]
+    calibration, found = _calibrate(judges, is_spam, prior, settings)
+    doubted = calibration.without_votes.doubts(found.log_odds, is_spam)
+    # Odd ham that resembles no spam is just what the model most needs to learn.
+    doubted &= ~examples.is_correction[everyone] & (is_spam | ~found.is_unfamiliar)
+    is_wrong = np.zeros(len(order), np.bool_)
+    is_wrong[everyone] = doubted
+    return calibration.lowered(_CAUTION_FOR_NOISE * _share_of_spam(doubted, is_spam)), is_wrong
 
 
-def _informative(opinions: Floats, is_spam: Flags) -> Floats:
-    """Near 1 for an opinion that tells the classes apart, and near 0 for a blank view."""
-    if min(is_spam.sum(), (~is_spam).sum()) < _FOLDS:
-        return np.ones(opinions.shape[1])
-    gap = opinions[is_spam].mean(axis=0) - opinions[~is_spam].mean(axis=0)
-    shares: Floats = np.clip(gap / 0.3, 0, 1)
-    return shares
+class _Fold:
+    """A committee's opinions on the examples that were held out from it."""
+
+    def __init__(self, committee: Committee, rows: Rows, held: Indices) -> None:
+        self.committee = committee
+        self.rows = rows.take(held)
+        self.opinions = committee.opinions(self.rows)
+
+    def consult(self, without_votes: Fusion, settings: Settings) -> Consultation:
+        asked = in_zone(without_votes.log_odds(self.opinions), settings)
+        return consult(self.committee, self.rows, asked, settings)
 
 
 def _calibrate(
-    opinions: Floats, neighbours: Consultation, is_spam: Flags, prior: Floats
-) -> Calibration:
-    similarities = np.append(neighbours.nearest_spam[is_spam], _ALWAYS_FAMILIAR)
-    familiar = min(np.quantile(similarities, _UNFAMILIAR_SHARE), _ALWAYS_FAMILIAR)
-    return Calibration(
-        fit_fusion(opinions, is_spam, prior),
-        fit_fusion(np.hstack([opinions, neighbours.votes]), is_spam, np.append(prior, _VOTE_PRIOR)),
-        np.array([familiar]),
-    )
+    folds: list[_Fold], is_spam: Flags, prior: Floats, settings: Settings
+) -> tuple[Calibration, Assessment]:
+    opinions = np.concatenate([fold.opinions for fold in folds])
+    prior = _shared_out(prior, _informative(opinions, is_spam))
+    prior[-1] *= settings.uses_counts
+    skew = class_skew(is_spam)
+    without_votes = fit_fusion(opinions, is_spam, prior, skew)
+    asked = in_zone(without_votes.log_odds(opinions), settings)
+    said = [fold.consult(without_votes, settings) for fold in folds]
+    neighbours = Consultation(*map(np.concatenate, zip(*said, strict=True)))
+    inputs = np.hstack([opinions, neighbours.votes])
+    with_votes = fit_fusion(inputs[asked], is_spam[asked], np.append(prior, _VOTE_PRIOR), skew)
+    log_odds = with_votes.log_odds(inputs)
+    familiarity = np.where(asked, neighbours.familiarity(log_odds), _ALWAYS_FAMILIAR)
+    of_clear_spam = np.append(familiarity[is_spam & (log_odds > _HIGH_LOG_ODDS)], _ALWAYS_FAMILIAR)
+    familiar = np.quantile(np.minimum(of_clear_spam, _ALWAYS_FAMILIAR), [_UNFAMILIAR_SHARE])
+    calibration = Calibration(without_votes, with_votes, familiar)
+    return calibration, calibration.assess(opinions, asked, neighbours)
+
+
+def _shared_out(prior: Floats, worth: Floats) -> Floats:
+    """The other opinions inherit the weight of a blank view, up to a point."""
+    kept = prior * worth
+    shared: Floats = kept * prior.sum() / max(kept.sum(), prior.sum() / 2)
+    return shared
+
+
+def _informative(opinions: Floats, is_spam: Flags) -> Floats:
+    """1 for an opinion that tells the classes apart, and near 0 for that of a blank view."""
+    gap = opinions[is_spam].mean(axis=0) - opinions[~is_spam].mean(axis=0)
+    shares: Floats = np.clip(gap / _TELLING_GAP, 0, 1)
+    return shares

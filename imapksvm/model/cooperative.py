@@ -13,15 +13,28 @@ from imapksvm.model.votes import closest, spam_lead
 
 # At this cosine in sample space, a message is a near copy of an example.
 _NEAR_COPY = 0.7
+_TYPICAL_SIMILARITY = 0.25
+# A higher score makes up for some lack of a similar spam: this much for each unit of log-odds.
+_FAMILIARITY_PER_LOG_ODDS = 0.01
 
 
 class Consultation(NamedTuple):
     """What the neighbours say of each row. All is 0 where they were not asked."""
 
-    votes: Floats  # Feature space's, then sample space's.
+    # The similarity of the nearest of each class: in feature space, then in sample space.
     nearest_spam: Floats
     nearest_ham: Floats
     copied_correction: Floats  # 1 for a near copy of mail corrected to spam, -1 to ham.
+
+    @property
+    def votes(self) -> Floats:
+        """The vote of each space, and then how close known spam is at all."""
+        likeness = self.nearest_spam.mean(axis=1) - _TYPICAL_SIMILARITY
+        return np.column_stack([spam_lead(self.nearest_spam, self.nearest_ham), likeness])
+
+    def familiarity(self, log_odds: Floats) -> Floats:
+        familiarity: Floats = self.nearest_spam.mean(axis=1) + _FAMILIARITY_PER_LOG_ODDS * log_odds
+        return familiarity
 
 
 class Assessment(NamedTuple):
@@ -29,22 +42,25 @@ class Assessment(NamedTuple):
     opinions: Floats
     in_zone: Flags
     neighbours: Consultation
+    is_unfamiliar: Flags
 
 
 @dataclass
 class Calibration:
     without_votes: Fusion
     with_votes: Fusion
-    # Nearly all held-out spam was at least this similar to some known spam.
+    # Nearly all held-out spam that scored high had at least this familiarity.
     familiar: Floats
 
-    def in_zone(self, opinions: Floats, settings: Settings) -> Flags:
-        log_odds = self.without_votes.log_odds(opinions)
-        return (settings.zone[0] < log_odds) & (log_odds < settings.zone[1])
+    def lowered(self, log_odds: float) -> "Calibration":
+        fusions = (self.without_votes.lowered(log_odds), self.with_votes.lowered(log_odds))
+        return Calibration(*fusions, self.familiar)
 
-    def log_odds(self, opinions: Floats, in_zone: Flags, votes: Floats) -> Floats:
-        helped = self.with_votes.log_odds(np.hstack([opinions, votes]))
-        return np.where(in_zone, helped, self.without_votes.log_odds(opinions))
+    def assess(self, opinions: Floats, asked: Flags, neighbours: Consultation) -> Assessment:
+        helped = self.with_votes.log_odds(np.hstack([opinions, neighbours.votes]))
+        log_odds = np.where(asked, helped, self.without_votes.log_odds(opinions))
+        is_unfamiliar = asked & (neighbours.familiarity(log_odds) < self.familiar)
+        return Assessment(log_odds, opinions, asked, neighbours, is_unfamiliar)
 
 
 @dataclass
@@ -57,10 +73,9 @@ class CooperativeModel:
 
     def assess(self, rows: Rows) -> Assessment:
         opinions = self.committee.opinions(rows)
-        in_zone = self.calibration.in_zone(opinions, self.settings)
-        neighbours = consult(self.committee, rows, in_zone, self.settings)
-        log_odds = self.calibration.log_odds(opinions, in_zone, neighbours.votes)
-        return Assessment(log_odds, opinions, in_zone, neighbours)
+        asked = in_zone(self.calibration.without_votes.log_odds(opinions), self.settings)
+        neighbours = consult(self.committee, rows, asked, self.settings)
+        return self.calibration.assess(opinions, asked, neighbours)
 
     def learn(self, key: int, row: Rows, is_spam: bool, is_correction: bool) -> None:
         if self.committee.exemplars.find(key) is None:
@@ -80,18 +95,22 @@ class CooperativeModel:
         self.keys, self.is_spam = self.keys[others], self.is_spam[others]
 
 
-def consult(committee: Committee, rows: Rows, in_zone: Flags, settings: Settings) -> Consultation:
-    count = len(rows)
-    said = Consultation(np.zeros((count, 2)), np.zeros(count), np.zeros(count), np.zeros(count))
-    if not in_zone.any():
+def in_zone(log_odds: Floats, settings: Settings) -> Flags:
+    return (settings.zone[0] < log_odds) & (log_odds < settings.zone[1])
+
+
+def consult(committee: Committee, rows: Rows, asked: Flags, settings: Settings) -> Consultation:
+    said = Consultation(np.zeros((len(rows), 2)), np.zeros((len(rows), 2)), np.zeros(len(rows)))
+    if not asked.any():
         return said
-    found = committee.neighbours(rows, np.flatnonzero(in_zone), settings.shortlist)
+    exemplars = committee.exemplars
+    found = committee.neighbours(rows, np.flatnonzero(asked), settings.shortlist)
     for space, (members, similarities) in enumerate(found):
-        said.votes[in_zone, space] = spam_lead(similarities, committee.exemplars.is_spam[members])
+        said.nearest_spam[asked, space] = closest(similarities, exemplars.is_spam[members])
+        said.nearest_ham[asked, space] = closest(similarities, ~exemplars.is_spam[members])
     members, similarities = found[1]
-    is_spam = committee.exemplars.is_spam[members]
-    said.nearest_spam[in_zone] = closest(similarities, is_spam)
-    said.nearest_ham[in_zone] = closest(similarities, ~is_spam)
-    is_copy = committee.exemplars.is_correction[members] & (similarities >= _NEAR_COPY)
-    said.copied_correction[in_zone] = np.sign(spam_lead(similarities * is_copy, is_spam))
+    is_copy = exemplars.is_correction[members] & (similarities >= _NEAR_COPY)
+    spam_copy = closest(similarities, is_copy & exemplars.is_spam[members])
+    ham_copy = closest(similarities, is_copy & ~exemplars.is_spam[members])
+    said.copied_correction[asked] = np.sign(spam_copy - ham_copy)
     return said

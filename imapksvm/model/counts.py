@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from imapksvm.model.rows import Flags, Floats, Indices, Rows
+from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 
 # Each column starts with this many imaginary sightings, shared as the classes are.
-_SMOOTHING = 2
+_SMOOTHING = 1
 _NEUTRAL_EVIDENCE = 5
-_SCALE_FLOOR = 0.1
+_SCALE_FLOOR = 0.3
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Counts:
 
     def scores(self, rows: Rows) -> Floats:
         """The mean log ratio of each row, weighted towards its most telling columns."""
-        ratios = self.log_ratios(self.seen.take(rows.columns, axis=0))
+        ratios = self.log_ratios(gather(self.seen, rows.columns))
         strengths = np.abs(ratios)
         scores: Floats = rows.sums(ratios * strengths) / _total_evidence(rows.sums(strengths))
         return scores.ravel()

@@ -7,7 +7,7 @@ import numpy as np
 from imapksvm.model.rows import Flags, Floats
 
 # How hard the weights are held to their prior, and the intercept to 0.
-_PULL = 0.5
+_PULL = 0.3
 _INTERCEPT_PULL = 0.2
 # Bounds on the share of each class that carries the other's label.
 _LABEL_NOISE = (0.001, 0.15)
@@ -26,6 +26,9 @@ class Fusion:
         log_odds: Floats = (inputs * self.weights[:-1]).sum(axis=1) + self.weights[-1]
         return log_odds
 
+    def lowered(self, log_odds: float) -> "Fusion":
+        return Fusion(np.append(self.weights[:-1], self.weights[-1] - log_odds), self.noise)
+
     def doubts(self, log_odds: Floats, is_spam: Flags) -> Flags:
         """Whether each label is more probably wrong than right."""
         against = np.where(is_spam, -log_odds, log_odds)
@@ -36,12 +39,16 @@ def probability(log_odds: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -log_odds))
 
 
-def fit_fusion(inputs: Floats, is_spam: Flags, prior: Floats) -> Fusion:
+def class_skew(is_spam: Flags) -> float:
+    """The log-odds of spam in a history, less those that the score assumes."""
+    odds = (is_spam.sum() + 1) / ((~is_spam).sum() + 1)
+    return float(np.log(odds / np.clip(odds, *_ASSUMED_ODDS)))
+
+
+def fit_fusion(inputs: Floats, is_spam: Flags, prior: Floats, skew: float) -> Fusion:
     """Fits to out-of-sample `inputs`. Weights stay non-negative, and near `prior` for few rows."""
     from scipy.optimize import minimize
 
-    odds = (is_spam.sum() + 1) / ((~is_spam).sum() + 1)
-    skew = np.log(odds / np.clip(odds, *_ASSUMED_ODDS))
     design = np.column_stack([inputs, np.ones(len(inputs))])
     centre = np.append(prior, 0)
     pull = np.append(np.full(len(prior), _PULL), _INTERCEPT_PULL)

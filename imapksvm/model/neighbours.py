@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imapksvm.model.exemplars import Exemplars
-from imapksvm.model.rows import Floats, Indices
+from imapksvm.model.rows import Floats, Indices, gather
 from imapksvm.model.trees import PrunedSet
 
 # Neighbours are compared on the first views only.
@@ -60,7 +60,7 @@ class Space:
             others = [rows[member] for member in members[index].tolist()]
             starts = np.cumsum([0, *map(len, others[:-1])])
             spread[query] = weights[index] / np.sqrt(weights[index].sum())
-            products[index] = np.add.reduceat(spread.take(np.concatenate(others)), starts)
+            products[index] = np.add.reduceat(gather(spread, np.concatenate(others)), starts)
             spread[query] = 0
         return products / self.lengths[members]
 
@@ -73,7 +73,7 @@ class Space:
         self.lengths = np.append(self.lengths, np.sqrt(weights.sum()))
 
     def _point(self, columns: Indices, weights: Floats) -> Floats:
-        directions = self.projection.take(columns & (FOLDED_COLUMNS - 1), axis=0)
+        directions = gather(self.projection, columns & (FOLDED_COLUMNS - 1))
         return unit_length(np.sqrt(weights) @ directions)
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Settings:
     # The SVM's C.
-    cost: float = 4.0
+    cost: float = 8.0
     uses_counts: bool = True
     # The critical zone: neighbours are asked when the SVMs' log-odds lie between these.
-    zone: tuple[float, float] = (-6.0, 10.0)
+    zone: tuple[float, float] = (-6.0, 11.0)
     # Feature space keeps examples whose margin is below the first, and sample space the second.
     support_margin: float = 1.0
     sample_margin: float = 1.1

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from imapksvm.model.rows import Floats, Indices, Rows
+from imapksvm.model.rows import Floats, Indices, Rows, gather
 
 BIAS_FEATURE = 0.3
 
@@ -25,9 +26,13 @@ class ViewSvms:
     def squared_scales(self) -> Floats:
         return self.table[:, 1]
 
+    @property
+    def _pairs(self) -> NDArray[np.complex64]:
+        return self.table.view(np.complex64).ravel()
+
     def margins(self, rows: Rows) -> Floats:
         """f(x) for each view of each row."""
-        sums = rows.sums(self.table.view(np.complex64).ravel().take(rows.columns))
+        sums = rows.sums(gather(self._pairs, rows.columns))
         margins: Floats = sums.real / np.sqrt(sums.imag) + self.biases
         return margins
 
@@ -57,14 +62,14 @@ class ViewSvms:
 
         All other examples keep theirs. See Hsieh et al., ICML 2008, algorithm 1.
         """
-        pairs = self.table.view(np.complex64).ravel()
+        pairs = self._pairs
         ridge = 1 / (2 * cost)
         curvature = 1 + BIAS_FEATURE**2 + ridge
         duals = alphas.tolist()
         for _ in range(max_sweeps):
             is_settled = True
             for index, (columns, sign) in enumerate(zip(members, signs.tolist(), strict=True)):
-                sums = complex(pairs.take(columns).sum())
+                sums = complex(gather(pairs, columns).sum())
                 margin = sums.real / sums.imag**0.5 + float(self.biases[view])
                 gradient = sign * margin - 1 + ridge * duals[index]
                 step = max(-gradient / curvature, -duals[index])

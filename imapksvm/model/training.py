@@ -21,7 +21,7 @@ from imapksvm.model.neighbours import (
     unit_length,
 )
 from imapksvm.model.pruning import near_boundary
-from imapksvm.model.rows import Flags, Floats, Indices, Rows
+from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import BIAS_FEATURE, ViewSvms, duals
 from imapksvm.model.trees import PrunedSet
@@ -84,7 +84,7 @@ def _fit_view(
     first, end = rows.edges.tolist()
     scales = np.sqrt(svms.squared_scales[first:end], dtype=np.float64)
     columns = rows.columns - first
-    values = scales.take(columns)
+    values = gather(scales, columns)
     values /= np.sqrt(rows.sums(values * values).ravel()).repeat(rows.sizes.ravel())
     vectors = _matrix(values, columns, rows.bounds, end - first)
     solver = LinearSVC(

@@ -5,6 +5,7 @@ import numpy as np
 from imapksvm.model.rows import Flags, Floats
 
 _TOUCHING = 1e-9
+_ABSTAINING = 0.05
 
 
 def spam_share(distances: Floats, is_spam: Flags, count: int) -> Floats:
@@ -21,9 +22,9 @@ def closest(similarities: Floats, among: Flags) -> Floats:
     return best
 
 
-def spam_lead(similarities: Floats, is_spam: Flags) -> Floats:
-    """The mail filter's vote: how much closer the nearest spam is than the nearest ham.
+def spam_lead(nearest_spam: Floats, nearest_ham: Floats) -> Floats:
+    """The mail filter's vote, from -1 to 1: the nearest spam against the nearest ham.
 
-    Unlike a share, it is near 0 when all the neighbours are far away.
+    Each is weighted by its similarity, and some weight abstains, so far neighbours say little.
     """
-    return closest(similarities, is_spam) - closest(similarities, ~is_spam)
+    return (nearest_spam - nearest_ham) / (nearest_spam + nearest_ham + _ABSTAINING)
