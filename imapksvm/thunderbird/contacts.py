@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from imapksvm.errors import ImapksvmError
-from imapksvm.thunderbird.receipts import read_receipts
+from imapksvm.thunderbird.receipts import installed_profiles
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def known_addresses(state_dir: Path) -> frozenset[str]:
     Whatever cannot be read now counts as it did at the last good reading.
     """
     with suppress(ImapksvmError, OSError):
-        profiles = read_receipts(state_dir)
+        profiles = installed_profiles(state_dir)
         _books[state_dir] = [book for p in profiles for name in _BOOKS for book in p.glob(name)]
     return frozenset().union(*map(_addresses_in, _books.get(state_dir, ())))
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from imapksvm.errors import ImapksvmError
 from imapksvm.thunderbird import prefs
 from imapksvm.thunderbird.files import read_text
-from imapksvm.thunderbird.prefs import Prefs
+from imapksvm.thunderbird.prefs import Prefs, effective
 
 Security = Literal["tls", "starttls", "none"]
 
@@ -28,6 +28,7 @@ class ProfileAccount(NamedTuple):
     key: str  # Such as "account1". The add-on knows an account by nothing else.
     server: str  # What the names of its server's prefs start with.
     directory: Path | None  # None until Thunderbird has opened the account.
+    filters_spam: bool  # Its adaptive filter is on.
 
 
 def find_profiles() -> list[Path]:
@@ -94,6 +95,7 @@ def _account(profile: Path, values: Prefs, key: str) -> ProfileAccount | None:
         key=key,
         server=server,
         directory=_directory(profile, own),
+        filters_spam=effective(values, f"{server}spamLevel") != 0,
     )
 
 

@@ -1,0 +1,66 @@
+"""The add-on's native-messaging host: `python -m imapksvm.thunderbird.host CONFIG`.
+
+Thunderbird starts it and talks over stdin and stdout, in JSON with a length in front. Every request
+gets one reply, with the same id and either a `result` or a `problem`.
+"""
+
+import json
+import logging
+import os
+import struct
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from imapksvm.errors import ImapksvmError
+
+log = logging.getLogger(__name__)
+
+_LENGTH = struct.Struct("=I")
+_MAX_REQUEST_BYTES = 4 << 20
+
+
+class _Numbered(msgspec.Struct):
+    id: int
+
+
+def serve(config_path: Path, source: BinaryIO, sink: BinaryIO) -> None:
+    from imapksvm.thunderbird.answers import Answers, Request
+
+    with Answers(config_path) as answers:
+        for frame in _frames(source):
+            reply: dict[str, object] = {"id": None}
+            try:
+                reply["id"] = msgspec.json.decode(frame, type=_Numbered).id
+                reply["result"] = answers.to(msgspec.json.decode(frame, type=Request))
+            except Exception as error:  # One bad message must not end the host.
+                reply["problem"] = _problem(error)
+            body = json.dumps(reply).encode()
+            sink.write(_LENGTH.pack(len(body)) + body)
+            sink.flush()
+
+
+def _frames(source: BinaryIO) -> Iterator[bytes]:
+    while len(prefix := source.read(_LENGTH.size)) == _LENGTH.size:
+        (length,) = _LENGTH.unpack(prefix)
+        if length > _MAX_REQUEST_BYTES:
+            sys.exit("imapksvm: this program is for Thunderbird's add-on to call.")
+        yield source.read(length)
+
+
+def _problem(error: Exception) -> dict[str, str]:
+    if isinstance(error, ImapksvmError):
+        return {"cause": error.cause, "remedy": error.remedy}
+    if isinstance(error, msgspec.DecodeError):
+        cause = f"The add-on sent a request that this imapksvm does not know: {error}."
+        return {"cause": cause, "remedy": "Run `imapksvm thunderbird install` again."}
+    log.error("imapksvm: unexpected failure", exc_info=error)
+    return {"cause": f"Unexpected failure: {error!r}.", "remedy": "Run `imapksvm doctor`."}
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Before `serve` imports numpy.
+    serve(Path(sys.argv[1]), sys.stdin.buffer, sys.stdout.buffer)
