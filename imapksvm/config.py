@@ -11,6 +11,7 @@ import platformdirs
 from msgspec import Meta, Struct
 
 from imapksvm.errors import UsageError
+from imapksvm.files import absolute
 
 MAX_CONFIG_BYTES = 1 << 20
 MODEL_WITHOUT_ACCOUNT = "default"
@@ -103,7 +104,7 @@ def default_path() -> Path:
 def locate(given: str | None) -> Path:
     """The config's path: --config, then IMAPKSVM_CONFIG, then the platform's folder."""
     named = given or os.environ.get("IMAPKSVM_CONFIG")
-    return Path(named).expanduser().absolute() if named else default_path()
+    return absolute(named) if named else default_path()
 
 
 def load(path: Path) -> Config:
@@ -192,4 +193,4 @@ def _hint_for(key: str, kind: type[Struct]) -> str:
 
 
 def _anchored(value: str | None, config_path: Path) -> str | None:
-    return value and str(config_path.parent / Path(value).expanduser())
+    return value and str(absolute(value, config_path.parent))

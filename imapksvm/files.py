@@ -8,9 +8,9 @@ from pathlib import Path
 from imapksvm.errors import ImapksvmError
 
 
-def absolute(typed: str) -> Path:
+def absolute(typed: str, start: Path = Path()) -> Path:
     """Like a shell, and unlike Path.expanduser, it leaves an unknown ~name as it is."""
-    return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111
+    return (start / os.path.expanduser(typed)).absolute()  # noqa: PTH111
 
 
 def replace_file(path: Path, data: bytes, *, keeps_mode: bool = False) -> None:

@@ -71,7 +71,6 @@ def _undo(config: Config, name: str, entries: list[Logged], *, as_json: bool) ->
     own = {entry.decision.identity: entry for entry in entries if entry.account == name}
     with open_session(config, config.accounts[name]) as session:
         restored = correct(session, list(own), "ham", "undo")
-        session.models.maintain()
     for key, entry in own.items():
         if as_json:
             print_json({"id": entry.id, "account": name, "restored": key in restored})

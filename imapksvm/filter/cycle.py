@@ -15,7 +15,7 @@ from imapksvm.imap.values import RefusedError
 from imapksvm.store.decisions import Logged
 
 # Explaining costs more than judging, so the bulk of a backlog is explained only on request.
-_MAX_EXPLAINED = 20
+_MAX_EXPLAINED = 10
 
 
 def run_cycle(session: Session, *, is_thorough: bool = True, is_filtering: bool = True) -> Scan:

@@ -13,13 +13,12 @@ from datetime import UTC, datetime
 from typing import Any, ParamSpec, Self, TypeVar
 
 from imapclient import IMAPClient
-from imapclient.datetime_util import parse_to_datetime
 from imapclient.exceptions import ProtocolError
-from imapclient.response_parser import parse_response
 
 from imapksvm.batches import batched
 from imapksvm.errors import TemporaryError
 from imapksvm.imap.idle import Idler
+from imapksvm.imap.replies import Reply, read_replies
 from imapksvm.imap.values import (
     Fetched,
     Flags,
@@ -181,12 +180,12 @@ class Mailbox:
     def flags(self, folder: FolderRef, uids: Iterable[int]) -> dict[int, Flags]:
         """A UID that is missing from the result is gone."""
         replies = self._fetch(folder, uids, "FLAGS")
-        return {uid: _flags(items.get(b"FLAGS", ())) for uid, items in replies.items()}
+        return {uid: reply.flags or frozenset() for uid, reply in replies.items()}
 
     @_checked
     def sizes(self, folder: FolderRef, uids: Iterable[int]) -> dict[int, int]:
         replies = self._fetch(folder, uids, "RFC822.SIZE")
-        return {uid: items.get(b"RFC822.SIZE", 0) for uid, items in replies.items()}
+        return {uid: reply.size for uid, reply in replies.items()}
 
     def fetch(self, folder: FolderRef, uids: Sequence[int], cap: int) -> list[Fetched]:
         """The first `cap` bytes of each message. One that the server withholds is left out."""
@@ -203,27 +202,17 @@ class Mailbox:
     def _fetch_mail(self, folder: FolderRef, uids: Sequence[int], cap: int) -> list[Fetched]:
         replies = self._fetch(folder, uids, f"FLAGS INTERNALDATE BODY.PEEK[]<0.{cap}>")
         return [
-            Fetched(uid, _flags(items[b"FLAGS"]), _arrival(items), raw[:cap], len(raw) >= cap)
-            for uid, items in sorted(replies.items())
-            if isinstance(raw := items.get(b"BODY[]<0>", items.get(b"BODY[]")), bytes)
-            and b"FLAGS" in items
+            Fetched(uid, reply.flags, reply.arrived_at, reply.raw[:cap], len(reply.raw) >= cap)
+            for uid, reply in sorted(replies.items())
+            if reply.raw is not None and reply.flags is not None
         ]
 
-    def _fetch(
-        self, folder: FolderRef, uids: Iterable[int], names: str
-    ) -> dict[int, dict[bytes, Any]]:
-        """IMAPClient.fetch lets an unsolicited reply overwrite another message's flags."""
-        wanted = set(uids)
-        found: dict[int, dict[bytes, Any]] = {}
+    def _fetch(self, folder: FolderRef, uids: Iterable[int], names: str) -> dict[int, Reply]:
+        wanted, lines = set(uids), []
         for uid_set in _uid_sets(wanted):
             self._use(folder)
-            lines = self._command("FETCH", uid_set, f"(UID {names})")
-            replies: tuple[Any, ...] = parse_response([line for line in lines if line])
-            for reply in replies[1::2]:
-                items = dict(zip(map(bytes.upper, reply[::2]), reply[1::2], strict=True))
-                if items.get(b"UID") in wanted:
-                    found.setdefault(items[b"UID"], {}).update(items)
-        return found
+            lines += self._command("FETCH", uid_set, f"(UID {names})")
+        return {uid: reply for uid, reply in read_replies(lines).items() if uid in wanted}
 
     def add_flags(self, folder: FolderRef, uids: Iterable[int], flags: Sequence[str]) -> None:
         if flags:
@@ -270,10 +259,3 @@ def _uid_sets(uids: Iterable[int]) -> Iterator[str]:
 def _flags(names: Iterable[bytes | int]) -> Flags:
     # imapclient reads a keyword made of digits as a number.
     return frozenset(n.decode("latin-1").lower() for n in names if isinstance(n, bytes))
-
-
-def _arrival(items: dict[bytes, Any]) -> float:
-    try:
-        return float(parse_to_datetime(items[b"INTERNALDATE"], normalise=False).timestamp())
-    except (KeyError, ValueError, AttributeError, OverflowError):
-        return 0.0

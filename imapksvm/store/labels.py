@@ -1,8 +1,9 @@
 """What one model has been taught: the label log, the mail behind it, and its latest snapshot."""
 
-import zlib
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+import zstandard
 
 from imapksvm.errors import ImapksvmError
 from imapksvm.store.database import Database
@@ -32,7 +33,7 @@ class Snapshot(NamedTuple):
 
 
 def pack(trimmed: bytes) -> bytes:
-    return zlib.compress(trimmed, 1)
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(trimmed)
 
 
 class Labels:
@@ -126,8 +127,8 @@ class Labels:
 
     def _unpack(self, packed: bytes) -> bytes:
         try:
-            return zlib.decompress(packed)
-        except zlib.error:
+            return zstandard.decompress(packed)
+        except zstandard.ZstdError:
             cause = f"A stored message in {self._db.path} is damaged."
             raise ImapksvmError(cause, "Restore the file from a backup.") from None
 

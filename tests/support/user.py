@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from imapclient import IMAPClient
 
+from imapksvm.batches import batched
 from imapksvm.demo.synthetic import ham, spam
 
 SEEN = "\\Seen"
@@ -46,8 +47,8 @@ class User:
     def deliver(self, *raws, folder="INBOX", flags=(), age=0):
         """`age` is in seconds."""
         date = datetime.fromtimestamp(time.time() - age, UTC)
-        for start in range(0, len(raws), 200):
-            messages = [{"msg": raw, "flags": flags, "date": date} for raw in raws[start:][:200]]
+        for batch in batched(raws, 200):
+            messages = [{"msg": raw, "flags": flags, "date": date} for raw in batch]
             outcome, reply = self.client.multiappend(folder, messages)
             assert outcome == "OK", reply
 
@@ -58,9 +59,9 @@ class User:
 
     def mail(self, folder="INBOX"):
         self.client.select_folder(folder, readonly=True)
-        uids, found = self.client.search(), {}
-        for start in range(0, len(uids), 1000):
-            found |= self.client.fetch(uids[start:][:1000], ["FLAGS", "BODY.PEEK[]"])
+        found = {}
+        for uids in batched(self.client.search(), 1000):
+            found |= self.client.fetch(uids, ["FLAGS", "BODY.PEEK[]"])
         return [
             Stored(
                 uid, items[b"BODY[]"], frozenset(f.decode() for f in items[b"FLAGS"]) - {"\\Recent"}
