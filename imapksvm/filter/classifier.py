@@ -9,7 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from imapksvm.filter import evidence, thresholds
+from imapksvm.filter import evidence, padding, thresholds
+from imapksvm.filter.vectors import BATCH, EDGES, rows_of, vectorise
 from imapksvm.filter.verdict import Explanation, Judgement, Neighbour, Verdict
 from imapksvm.mail import features
 from imapksvm.mail.extract import extract
@@ -23,7 +24,6 @@ from imapksvm.model.snapshot import DamagedModelError
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement"]
 
 _VERSION = f"features {features.VERSION}, model 1"
-_EDGES = np.array(features.EDGES)
 # What each opinion is worth before the user's own mail says otherwise.
 _PRIOR = {
     "words": 1.0,
@@ -34,8 +34,6 @@ _PRIOR = {
     "word counts": 2.5,
 }
 _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
-# Small enough for a batch's arrays to stay in the processor's cache.
-_BATCH = 64
 _NEIGHBOURS_SHOWN = 5
 _CHANGES_BEFORE_REFIT = (8, 1000)
 # Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
@@ -48,10 +46,6 @@ class Example(NamedTuple):
     raw: bytes
     is_spam: bool
     is_correction: bool  # A correction is never doubted; history may be.
-
-
-def vectorise(raws: Sequence[bytes]) -> Rows:
-    return Rows(*features.columns([extract(raw) for raw in raws]), _EDGES)
 
 
 @dataclass
@@ -68,11 +62,11 @@ class Classifier:
         from imapksvm.model.training import Labelled
 
         parts, labels, remaining = [], [], iter(examples)
-        while batch := list(islice(remaining, _BATCH)):
+        while batch := list(islice(remaining, BATCH)):
             parts.append(vectorise([example.raw for example in batch]))
             labels += [(example.key, example.is_spam, example.is_correction) for example in batch]
         keys, is_spam, is_correction = np.array(labels, np.int64).reshape(-1, 3).T
-        labelled = Labelled(Rows.join(parts, _EDGES), keys, is_spam > 0, is_correction > 0)
+        labelled = Labelled(Rows.join(parts, EDGES), keys, is_spam > 0, is_correction > 0)
         del parts
         model = fit_model(labelled, np.array(list(_PRIOR.values())), settings or Settings())
         return cls(model, np.bincount(is_spam, minlength=2), np.zeros(1, np.int64))
@@ -132,8 +126,9 @@ class Classifier:
 
     def judge(self, raws: Sequence[bytes], lost_ham_cost: float | None = None) -> list[Judgement]:
         judgements: list[Judgement] = []
-        for start in range(0, len(raws), _BATCH):
-            found = self.model.assess(vectorise(raws[start : start + _BATCH]))
+        for start in range(0, len(raws), BATCH):
+            mails = [extract(raw) for raw in raws[start : start + BATCH]]
+            found, _ = padding.assess(mails, self.model)
             verdicts = [verdict for verdict, _ in self._decide(found, lost_ham_cost)]
             ham, spam = found.neighbours.nearest_ham[:, 1], found.neighbours.nearest_spam[:, 1]
             resembles_ham = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
@@ -143,9 +138,11 @@ class Classifier:
         return judgements
 
     def explain(self, raw: bytes, lost_ham_cost: float | None = None) -> Explanation:
-        row = vectorise([raw])
-        found = self.model.assess(row)
+        mail = extract(raw)
+        found, [judged] = padding.assess([mail], self.model)
         [(verdict, note)] = self._decide(found, lost_ham_cost)
+        if judged is not mail:
+            note = f"The start of the text looks like padding, and was left out. {note}".strip()
         asked = bool(found.in_zone[0])
         margins = dict(zip(_PRIOR, found.opinions[0].tolist(), strict=True))
         if asked:
@@ -157,8 +154,8 @@ class Classifier:
             verdict=verdict,
             margins=margins,
             neighbours_asked=asked,
-            neighbours=self._nearest(row),
-            evidence=evidence.strongest(extract(raw), self.model.committee, fusion.weights),
+            neighbours=self._nearest(rows_of([judged])),
+            evidence=evidence.strongest(judged, self.model.committee, fusion.weights),
             note=note,
         )
 

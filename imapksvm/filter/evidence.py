@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from imapksvm.filter.vectors import WORDS
 from imapksvm.filter.verdict import Evidence
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
@@ -37,7 +38,7 @@ def _shares(
     found, offsets = features.located(mail, view)
     columns, which, repeats = np.unique(found, return_inverse=True, return_counts=True)
     worth = opinion_weights[view] * committee.svms.contributions(columns)
-    if view == 0:
+    if view == WORDS:
         worth += opinion_weights[len(features.VIEWS)] * committee.counts.contributions(columns)
     edges = np.array([0, *accumulate(len(piece.encode()) for piece in pieces)])
     # The first and last sums are of features that start outside the text.

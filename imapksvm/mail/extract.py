@@ -33,7 +33,7 @@ def extract(raw: bytes) -> Extract:
     return Extract(
         fold(f"{chosen.sender(headers)} {_structure(parts)} {chosen.route(headers)}"),
         fold(chosen.subject(headers))[:_SUBJECT_CHARS],
-        ends(fold(text), _START_CHARS, _END_CHARS),
+        ends(fold(_without_repeats(text)), _START_CHARS, _END_CHARS),
         fold(" ".join(distinct_links[:_LINKS])),
     )
 
@@ -41,6 +41,11 @@ def extract(raw: bytes) -> Extract:
 def ends(text: str, start: int, end: int) -> str:
     """`text` without its middle. Keeping the end means that padding cannot push everything out."""
     return text if len(text) <= start + end else f"{text[:start]} {text[-end:]}"
+
+
+def _without_repeats(text: str) -> str:
+    """A repeated line adds no features, so it must not use up the room for text."""
+    return "\n".join(dict.fromkeys(text.splitlines()))
 
 
 def _as_shown(parts: list[Part]) -> tuple[str, list[str]]:

@@ -28,10 +28,15 @@ class View(NamedTuple):
     keeps_digits: bool = False
 
 
+def heading(mail: Extract) -> str:
+    """What the views of the text put in front of it."""
+    return f"{mail.subject} | "
+
+
 VIEWS = (
     View(
         "words",
-        lambda mail: f"{mail.subject} | {mail.text} {mail.links}",
+        lambda mail: f"{heading(mail)}{mail.text} {mail.links}",
         partial(hashing.words, reach=1),
         bits=19,
         keeps_digits=True,
@@ -39,13 +44,13 @@ VIEWS = (
     View("headers", lambda mail: mail.headers, partial(hashing.words, reach=2), bits=18),
     View(
         "characters",
-        lambda mail: f"{mail.subject} | {ends(mail.text, 2000, 1000)} {mail.links}",
+        lambda mail: f"{heading(mail)}{ends(mail.text, 2000, 1000)} {mail.links}",
         hashing.four_grams,
         bits=19,
     ),
     View(
         "opening",
-        lambda mail: f"{mail.subject} | {mail.text[:_OPENING_CHARS]}",
+        lambda mail: f"{heading(mail)}{mail.text[:_OPENING_CHARS]}",
         hashing.four_grams,
         bits=18,
     ),

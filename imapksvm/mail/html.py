@@ -22,7 +22,7 @@ _HIDING_STYLE = re.compile(
 _NO_HEIGHT = re.compile(r"height:(?<!line-height:)[01](?![.\d])")
 # Unlike the styles above, these two are undone by an element further in.
 _TINY_FONT = re.compile(r"font-size:(?:0(?:\.0+)?(?![.\d])|[0-2](?:\.\d+)?p[xt])")
-_WHITE = r"(?:#f[ef][ef](?:f{3}|efe)?\b|white|rgb\(255,255,255\))"
+_WHITE = r"(?:#?(?:fff|f[a-f]f[a-f]f[a-f])\b|white|rgb\(255,255,255\))"
 _WHITE_FONT = re.compile(rf"color:(?<!-color:){_WHITE}")
 _COLOURED_BACKGROUND = re.compile(rf"background(?:-color|-image)?:(?!{_WHITE})")
 _CSS_RULE = re.compile(r"(?:^|\})([^{}@]{1,200})\{([^{}]{1,400})(?=\})")

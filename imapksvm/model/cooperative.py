@@ -1,9 +1,10 @@
 """The cooperative model: the SVMs settle clear cases, and neighbours help in the critical zone."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from imapksvm.model.committee import Committee
 from imapksvm.model.fusion import Fusion
@@ -27,14 +28,19 @@ class Consultation(NamedTuple):
     copied_correction: Floats  # 1 for a near copy of mail corrected to spam, -1 to ham.
 
     @property
+    def likeness(self) -> Floats:
+        """How close any known spam is."""
+        likeness: Floats = self.nearest_spam.mean(axis=1)
+        return likeness
+
+    @property
     def votes(self) -> Floats:
-        """The vote of each space, and then how close known spam is at all."""
-        likeness = self.nearest_spam.mean(axis=1) - _TYPICAL_SIMILARITY
-        return np.column_stack([spam_lead(self.nearest_spam, self.nearest_ham), likeness])
+        """The vote of each space, and then the likeness."""
+        leads = spam_lead(self.nearest_spam, self.nearest_ham)
+        return np.column_stack([leads, self.likeness - _TYPICAL_SIMILARITY])
 
     def familiarity(self, log_odds: Floats) -> Floats:
-        familiarity: Floats = self.nearest_spam.mean(axis=1) + _FAMILIARITY_PER_LOG_ODDS * log_odds
-        return familiarity
+        return self.likeness + _FAMILIARITY_PER_LOG_ODDS * log_odds
 
 
 class Assessment(NamedTuple):
@@ -43,6 +49,9 @@ class Assessment(NamedTuple):
     in_zone: Flags
     neighbours: Consultation
     is_unfamiliar: Flags
+
+    def arrays(self) -> list[NDArray[Any]]:
+        return [self.log_odds, self.opinions, self.in_zone, *self.neighbours, self.is_unfamiliar]
 
 
 @dataclass

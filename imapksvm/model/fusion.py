@@ -13,7 +13,7 @@ _INTERCEPT_PULL = 0.2
 _LABEL_NOISE = (0.001, 0.15)
 # The ratio of the classes in a history says more about how often Junk is emptied than about
 # what will arrive, so the odds of spam that the score assumes stay within these.
-_ASSUMED_ODDS = (0.3, 1.0)
+_ASSUMED_ODDS = (0.4, 1.0)
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,12 @@ class ViewSvms:
         shares: Floats = weights / np.sqrt(squares.sum())
         return shares
 
+    def running_margins(self, view: int, columns: Indices) -> Floats:
+        """The margin of the first of `columns` alone, of the first two, and so on."""
+        sums = gather(self._pairs, columns).cumsum()
+        margins: Floats = sums.real / np.sqrt(sums.imag) + self.biases[view]
+        return margins
+
     def shift(self, view: int, columns: Indices, amount: float) -> None:
         """Adds `amount` times a row's vector to the weights."""
         squares = self.squared_scales[columns]
