@@ -60,8 +60,8 @@ async function correctAll(messages, label, tabId) {
 async function onMenuClicked({ menuItemId, selectedMessages }, tab) {
   const problem = await correctAll(await allOf(selectedMessages), menuItemId, tab.id);
   if (problem) {
-    const url = `failure.html?${new URLSearchParams(problem)}`;
-    await messenger.windows.create({ url, type: "popup", width: 440, height: 180 });
+    const url = `popup.html?${new URLSearchParams(problem)}`;
+    await messenger.windows.create({ url, type: "popup", width: 440, height: 220 });
   }
 }
 

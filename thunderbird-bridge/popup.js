@@ -1,4 +1,5 @@
-// The popup of the button on an open message.
+// The popup of the button on an open message. The context menu, which has no popup, opens this
+// page as a window when it has a problem to show.
 
 import { byId, element, showProblems } from "./view.js";
 import { NAMES, summaryOf, verdictOf } from "./wording.js";
@@ -46,17 +47,25 @@ async function submit(request) {
   }
 }
 
-const [tab] = await messenger.tabs.query({ active: true, currentWindow: true });
-const [message] = (await messenger.messageDisplay.getDisplayedMessages(tab.id)).messages;
-const { explanation, problems } = await messenger.runtime.sendMessage({ message });
-
-for (const label of ["spam", "ham"]) {
-  byId(label).addEventListener("click", () => submit({ message, label, tabId: tab.id }));
+async function showOpenMessage() {
+  const [tab] = await messenger.tabs.query({ active: true, currentWindow: true });
+  const [message] = (await messenger.messageDisplay.getDisplayedMessages(tab.id)).messages;
+  const { explanation, problems } = await messenger.runtime.sendMessage({ message });
+  for (const label of ["spam", "ham"]) {
+    byId(label).addEventListener("click", () => submit({ message, label, tabId: tab.id }));
+  }
+  showProblems(problems);
+  if (explanation) {
+    showExplanation(explanation);
+  } else {
+    byId("verdict").textContent = "No verdict";
+  }
 }
-showProblems(problems);
-if (explanation) {
-  showExplanation(explanation);
+
+if (location.search) {
+  byId("verdict").textContent = "That did not work";
+  showProblems([Object.fromEntries(new URLSearchParams(location.search))]);
 } else {
-  byId("verdict").textContent = "No verdict";
+  await showOpenMessage();
 }
 document.body.ariaBusy = "false";

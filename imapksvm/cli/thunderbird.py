@@ -46,12 +46,11 @@ def _install(args: argparse.Namespace, settings: config.Config) -> None:
         targets = [locate_folders(profile, p, adds_unsure=_files_unsure(args, p)) for p in pairs]
         keeps = _keeps_adaptive_filter(args, pairs)
         plan = plan_install(profile, targets, path, settings.state_path, keeps_adaptive=keeps)
-        if not plan.steps:
-            print(f"Nothing to change: {profile} is up to date.")
-            return
-        _approve(args, plan, settings.state_path)
-        install(plan, targets, path)
-    print("Installed.", *map(printable, advice(plan, targets)), sep="\n")
+        if plan.steps:
+            _approve(args, plan, settings.state_path)
+        install(plan, targets, path)  # With no steps, it still mends the host's registration.
+    outcome = "Installed." if plan.steps else f"Nothing to change: {profile} is up to date."
+    print(outcome, *map(printable, advice(plan, targets)), sep="\n")
 
 
 def _uninstall(args: argparse.Namespace, settings: config.Config) -> None:

@@ -115,6 +115,13 @@ const actions = {
     server().performExpand(null);
   },
 
+  /** Without a window manager the focus follows the pointer, so a popup under it would close. */
+  parkPointer() {
+    const { windowUtils: utils, screenX, screenY, outerHeight, document } = main();
+    const [x, y] = [screenX + 200, screenY + outerHeight - 15];
+    utils.sendNativeMouseEvent(x, y, utils.NATIVE_MOUSE_MESSAGE_MOVE, 0, 0, document.body);
+  },
+
   quit() {
     setTimeout(() => Services.startup.quit(Ci.nsIAppStartup.eForceQuit), 50);
   },
@@ -224,7 +231,7 @@ const actions = {
   async readFailureWindow() {
     const find = () => Services.wm.getMostRecentWindow("mail:extensionPopup");
     const page = () => find()?.document.querySelector("browser");
-    await until("the window", () => page()?.currentURI?.spec.includes("failure.html"));
+    await until("the window", () => page()?.currentURI?.spec.includes("popup.html?"));
     const read = 'document.querySelector(".problem")?.innerText';
     const text = await until("its text", () => inPage(page(), read));
     find().close();

@@ -40,7 +40,7 @@ class Thunderbird:
 
 
 def message_id(raw):
-    return re.search(rb"Message-ID: <(.*)>", raw)[1].decode()
+    return re.search(rb"(?im)^Message-ID: <(.*)>", raw)[1].decode()
 
 
 @contextmanager
@@ -62,6 +62,8 @@ def run_thunderbird(profile, user, home, display=None):
         thunderbird = Thunderbird(marionette)
         authority = "".join(user.ca_file.read_text().splitlines()[1:-1])
         thunderbird.signIn(authority, user.name, user.password)
+        if display:
+            thunderbird.parkPointer()
         yield thunderbird
         thunderbird.quit()
         marionette.client.close()

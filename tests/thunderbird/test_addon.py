@@ -126,6 +126,7 @@ def test_the_context_menu_teaches_a_selection_without_the_watcher(idle_desk):
         for raw in selection:
             desk.wait_until_in(target, raw)
             assert desk.app.labels(raw) == lessons
+            assert "\\Seen" not in desk.user.find(raw, target).flags
         desk.app.cycle()
         assert [desk.app.labels(raw) for raw in selection] == [lessons, lessons]
 
