@@ -1,0 +1,183 @@
+"""Every accuracy target, with bogofilter beside us: `python -m benchmarks.accuracy CORPORA`."""
+
+import argparse
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmarks import ablation, disguises
+from benchmarks.bogofilter import Bogofilter
+from benchmarks.corpora import DEVELOPMENT, Corpus, row, table
+from benchmarks.stage import verdict
+from imapksvm.evaluation.corpus import Message
+from imapksvm.evaluation.metrics import Figures, percent
+from imapksvm.evaluation.replay import PROTOCOLS, WARM_UP, Pupil
+from imapksvm.filter.classifier import Classifier, Example
+from imapksvm.mail.extract import extract
+
+# The most 1-ROCA, and the least spam moved.
+_ONLINE_TARGETS = {"spamassassin": (0.03, 90), "enron-dev": (0.13, 85), "zh-dev": (0.07, 85)}
+_NEW_USERS = ((1000, 0), (1000, 5), (1000, 20), (1000, 50), (1000, 200), (30, 500))
+_HISTORY = DEVELOPMENT["spamassassin"]
+
+
+def _lost(figures: Figures) -> float:
+    return figures.share(False, "spam")
+
+
+def _caught(figures: Figures) -> float:
+    return 100 - figures.share(True, "ham")
+
+
+def _verdicts(figures: Figures) -> str:
+    lost = f"{figures.lost} of {figures.count(False):,} lost ({_lost(figures):.2f}%)"
+    return f"{lost}, {figures.moved:.1f}% moved"
+
+
+def _ranking(figures: Figures) -> str:
+    return "{:.3f}% ({:.3f}–{:.3f})".format(figures.ranking_error, *figures.ranking_interval())
+
+
+class Trial:
+    """One replay by both filters. `ours` and `peer` cover all of `scored` after `skip`."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        protocol: str,
+        history: Sequence[Message],
+        scored: Sequence[Message],
+        skip: int = 0,
+    ) -> None:
+        (self.ours, self.unseen), (self.peer, _) = (
+            corpus.figures(scored[skip:], list(PROTOCOLS[protocol](pupil, scored))[skip:])
+            for pupil in (Pupil(history), Bogofilter(corpus.folder, history))
+        )
+
+    def show(
+        self, name: str, target: str, is_met: bool, cell: Callable[[Figures], str] = _verdicts
+    ) -> None:
+        row(name, target, cell(self.ours), verdict(is_met), cell(self.unseen), cell(self.peer))
+
+    def show_verdicts(self, name: str, most_lost: float, least_moved: float) -> None:
+        is_met = _lost(self.ours) <= most_lost and self.ours.moved >= least_moved
+        self.show(name, f"≤{most_lost}% lost, ≥{least_moved}% moved", is_met)
+
+
+def _online(corpus: Corpus) -> None:
+    trial, name = Trial(corpus, "online", [], corpus.messages, WARM_UP), f"online, {corpus.name}"
+    most_error, least_moved = _ONLINE_TARGETS[corpus.name]
+    trial.show(name, f"1−ROCA ≤{most_error}%", trial.ours.ranking_error <= most_error, _ranking)
+    trial.show_verdicts(name, 0.1, least_moved)
+    is_met = trial.ours.share(False, "unsure") <= 3
+    trial.show(name, "≤3% of ham unsure", is_met, lambda f: f"{f.share(False, 'unsure'):.1f}%")
+
+
+def _frozen(corpus: Corpus, size: int) -> None:
+    history, later = corpus.messages[:size], corpus.messages[size:]
+    clean = Trial(corpus, "frozen", history, later)
+    clean.show_verdicts(f"frozen at {size:,}", 0.3, 70)
+    spam = [message for message in history if message.is_spam]
+    wrong = set(random.Random(0).sample(spam, len(spam) // 20))
+    noisy = [
+        message._replace(is_spam=False) if message in wrong else message for message in history
+    ]
+    trial = Trial(corpus, "frozen", noisy, later)
+    is_met = trial.ours.lost <= clean.ours.lost and trial.ours.moved >= clean.ours.moved - 5
+    trial.show("the same, 5% of spam labelled ham", "no more lost, ≤5 points less moved", is_met)
+
+
+def _new_user(corpus: Corpus, ham: int, spam: int) -> None:
+    history = corpus.where(lambda m: not m.is_spam)[:ham] + corpus.where(lambda m: m.is_spam)[:spam]
+    known = {message.name for message in history}
+    trial = Trial(corpus, "frozen", history, corpus.where(lambda m: m.name not in known))
+    trial.show(
+        f"new user, {ham:,} ham and {spam} spam",
+        "≤0.3% lost" + (", ≥60% moved or unsure" if spam >= 50 else ""),
+        _lost(trial.ours) <= 0.3 and (spam < 50 or _caught(trial.ours) >= 60),
+        lambda figures: f"{figures.lost} lost, {_caught(figures):.0f}% moved or unsure",
+    )
+
+
+def targets(corpora: Sequence[Corpus]) -> None:
+    table("Targets", "Replay", "Target", "imapksvm", "Met", "Never tuned on", "bogofilter")
+    for corpus in corpora:
+        _online(corpus)
+    corpus = corpora[0]
+    for size in (2000, _HISTORY):
+        _frozen(corpus, size)
+    trial = Trial(corpus, "corrections", corpus.messages[:2000], corpus.messages[2000:])
+    trial.show_verdicts("corrections, history 2,000", 0.15, 85)
+    for ham, spam in _NEW_USERS:
+        _new_user(corpus, ham, spam)
+    trial = Trial(corpus, "frozen", *corpus.without_newsletters())
+    trial.show("newsletters left out of the history", "≤5% of them lost", _lost(trial.ours) <= 5)
+
+
+def _changed(first: Classifier, second: Classifier, messages: Sequence[Message]) -> float:
+    raws = [message.raw for message in messages]
+    pairs = zip(first.judge(raws), second.judge(raws), strict=True)
+    return percent(sum(one.verdict != other.verdict for one, other in pairs), len(raws))
+
+
+def _edited(
+    history: Sequence[Message], arrivals: Sequence[Message]
+) -> tuple[Classifier, Classifier]:
+    """A model after as many random edits as it takes without a refit, and the full refit."""
+    examples = {key: Example(key, m.raw, m.is_spam, False) for key, m in enumerate(history)}
+    classifier, chance = Classifier.fit(examples.values()), random.Random(0)
+    for key, message in enumerate(arrivals, start=len(history)):
+        if classifier.wants_refit:
+            break
+        examples[key] = Example(key, message.raw, message.is_spam, True)
+        if chance.random() < 0.05:
+            classifier.learn(examples[key]._replace(is_spam=not message.is_spam))
+        classifier.learn(examples[key])
+        if chance.random() < 0.1:
+            classifier.forget(examples.pop(chance.choice(list(examples))).key)
+    return classifier, Classifier.fit(examples.values())
+
+
+def stability(corpora: Sequence[Corpus]) -> None:
+    history, later = corpora[0].messages[:_HISTORY], corpora[0].messages[_HISTORY:]
+    table("Stability", "Change", "Target", "Verdicts changed", "Met")
+    plain = Pupil(history).classifier
+    for name, mark in disguises.PROVIDER_MARKS.items():
+        marked = [m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history]
+        changed = _changed(plain, Pupil(marked).classifier, later)
+        row(f"The history's spam has {name}", "<0.5%", f"{changed:.2f}%", verdict(changed < 0.5))
+    changed = _changed(*_edited(history, later), later)
+    name = "Learn, relabel and forget until a refit is due, against that refit"
+    row(name, "≤1%", f"{changed:.2f}%", verdict(changed <= 1))
+
+
+def evasion(corpora: Sequence[Corpus]) -> None:
+    history, later = corpora[0].messages[:_HISTORY], corpora[0].messages[_HISTORY:]
+    pupil, spam = Pupil(history), [message for message in later if message.is_spam]
+    ham_texts = [extract(message.raw).text for message in later if not message.is_spam]
+    prose = [" ".join(ham_texts[3 * i : 3 * i + 30])[:4000] for i in range(len(spam))]
+    plain = Figures.of(pupil.judge(spam))
+    table("Evasion", "Disguise", "Spam moved", "Moved or unsure", "Moved falls ≤5 points")
+    row("none", f"{plain.moved:.1f}%", f"{_caught(plain):.1f}%", "")
+    for name, disguise in disguises.EVASIONS.items():
+        sly = [m._replace(raw=disguise(m.raw, text)) for m, text in zip(spam, prose, strict=True)]
+        figures = Figures.of(pupil.judge(sly))
+        is_met = figures.moved >= plain.moved - 5
+        row(name, f"{figures.moved:.1f}%", f"{_caught(figures):.1f}%", verdict(is_met))
+
+
+_PARTS = {"targets": targets, "stability": stability, "evasion": evasion, "parts": ablation.compare}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help=f"holds the folders {', '.join(DEVELOPMENT)}")
+    parser.add_argument("--only", choices=_PARTS, action="append", help="print just this table")
+    args = parser.parse_args()
+    corpora = [Corpus(args.corpora, name) for name in DEVELOPMENT]
+    for part in args.only or _PARTS:
+        _PARTS[part](corpora)
+
+
+if __name__ == "__main__":
+    main()
