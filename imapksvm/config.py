@@ -134,6 +134,8 @@ def parse(text: str, path: Path) -> Config:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         remedy = "Text needs straight quotes, and a Windows path single ones: 'C:\\mail'."
+        if "\N{NO-BREAK SPACE}" in text:
+            remedy = "It has no-break spaces, as text from a web page does: type them again."
         raise UsageError(f"{path} is not valid TOML: {error}.", remedy) from None
     tables = table.pop("accounts", {})
     if not isinstance(tables, dict) or not all(isinstance(t, dict) for t in tables.values()):

@@ -59,6 +59,11 @@ def _only_message(path: str) -> bytes:
 def _show(reasons: dict[str, Any]) -> None:
     for line in _summary(reasons):
         print(printable(line))
+    print()
+    print_table(
+        ("Margin", "Speaks for", "Opinion"),
+        ((f"{margin:+.2f}", _side(margin), name) for name, margin in reasons["margins"].items()),
+    )
     if neighbours := reasons["neighbours"]:
         print()
         print_table(
@@ -77,11 +82,12 @@ def _show(reasons: dict[str, Any]) -> None:
         print()
         print_table(
             ("Weight", "Speaks for", "Where", "Text"),
-            (
-                (f"{e['weight']:+.3f}", "spam" if e["weight"] > 0 else "ham", e["where"], e["text"])
-                for e in evidence
-            ),
+            ((f"{e['weight']:+.3f}", _side(e["weight"]), e["where"], e["text"]) for e in evidence),
         )
+
+
+def _side(weight: float) -> str:
+    return "spam" if weight > 0 else "ham"
 
 
 def _summary(reasons: dict[str, Any]) -> list[str]:
@@ -95,11 +101,9 @@ def _summary(reasons: dict[str, Any]) -> list[str]:
     if reasons["label"]:
         lines.append(f"Learned as: {reasons['label']}")
     model = "Model now: " if reasons["is_current"] else "Model then:"
-    margins = ", ".join(f"{view} {margin:+.2f}" for view, margin in reasons["margins"].items())
     asked = "asked" if reasons["neighbours_asked"] else "not asked"
     return [
         *lines,
         f"{model} {reasons['verdict']}, score {reasons['score']:.4f}. {reasons['note']}",
-        f"Margins:    {margins} (above zero is spam)",
         f"Neighbours: {asked}",
     ]

@@ -47,8 +47,5 @@ def describe_model(counts: Mapping[Label, int], needs: str | None) -> str:
 def excerpt(raw: bytes) -> str:
     from imapksvm.mail.extract import extract
 
-    return clipped(" ".join(extract(raw).text.split()), _EXCERPT_CHARS)
-
-
-def clipped(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+    text = " ".join(extract(raw).text.split())
+    return text if len(text) <= _EXCERPT_CHARS else text[:_EXCERPT_CHARS] + "…"

@@ -77,8 +77,11 @@ def _report(session: Session, scan: Scan) -> None:
 def _keep_explanations(session: Session, classifier: Classifier, decided: list[Logged]) -> None:
     """The model goes on learning, so its reasons are stored while they still hold."""
     ledger, explained = session.ledger, {}
-    doubtful_first = sorted(decided, key=lambda logged: logged.decision.verdict == "ham")
-    for decision in (logged.decision for logged in doubtful_first[:_MAX_EXPLAINED]):
+    doubtful_first = sorted(
+        (logged.decision for logged in decided),
+        key=lambda d: (d.verdict == "ham", abs(d.score - 0.5)),
+    )
+    for decision in doubtful_first[:_MAX_EXPLAINED]:
         raw = ledger.labels.sample(decision.identity) or b""
         explanation = classifier.explain(raw, session.config.lost_ham_cost)
         if isclose(explanation.score, decision.score, rel_tol=1e-4):

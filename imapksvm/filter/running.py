@@ -1,4 +1,4 @@
-"""The lock that allows one watcher for each state folder."""
+"""The locks: one watcher for each state folder, and one process at a time in each mailbox."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +23,10 @@ def sole_watcher(state: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def account_lock(state: Path, account: str) -> Path:
+    return state / f"account-{account}.lock"
 
 
 def is_running(state: Path) -> bool:

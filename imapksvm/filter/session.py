@@ -15,6 +15,7 @@ from imapksvm.errors import ImapksvmError, TemporaryError
 from imapksvm.filter import keywords
 from imapksvm.filter.changes import Times
 from imapksvm.filter.models import Models
+from imapksvm.filter.running import account_lock
 from imapksvm.imap.connection import connect
 from imapksvm.imap.folders import Layout, find_layout
 from imapksvm.imap.mailbox import Mailbox
@@ -68,9 +69,7 @@ class Session:
     def turn(self) -> Iterator[None]:
         """The watcher and the commands take turns at reading and changing the mailbox."""
         try:
-            with FileLock(
-                self.ledger.db.folder / f"account-{self.account.name}.lock", _TURN_SECONDS
-            ):
+            with FileLock(account_lock(self.ledger.db.folder, self.account.name), _TURN_SECONDS):
                 yield
         except Timeout:
             cause = f"Another imapksvm is busy with {self.account.name}."

@@ -3,7 +3,7 @@
 from imapksvm.config import Account, Config
 from imapksvm.credentials import vault
 from imapksvm.filter.models import erase_model_files
-from imapksvm.filter.running import sole_watcher
+from imapksvm.filter.running import account_lock, sole_watcher
 from imapksvm.onboarding.config_file import ConfigFile
 from imapksvm.service import control
 from imapksvm.store.database import Database
@@ -46,3 +46,4 @@ def _erase_state(account: Account, remaining: Config) -> None:
     with Database(state) as db, sole_watcher(state):
         erase_account(db, account.name, model, is_model_shared=is_shared)
         erase_model_files(state, model)
+        account_lock(state, account.name).unlink(missing_ok=True)

@@ -23,6 +23,7 @@ ACCOUNT = '[accounts.home]\nhost = "imap.example.org"\nuser = "me@example.org"\n
         (ACCOUNT.replace(".home", ""), "[accounts.home]"),
         ('[accounts.home]\nhost = "h"', "user"),
         ('allow = ["Ann <ann@example.org>"]', "not an address or a domain"),
+        (ACCOUNT + "port =\xa0993", "no-break spaces"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ("", "imapksvm setup"),
     ],

@@ -59,9 +59,11 @@ class User:
 
     def mail(self, folder="INBOX"):
         self.client.select_folder(folder, readonly=True)
-        found = {}
-        for uids in batched(self.client.search(), 1000):
-            found |= self.client.fetch(uids, ["FLAGS", "BODY.PEEK[]"])
+        found, uids = {}, self.client.search()
+        for batch in batched(uids, 1000):
+            found |= self.client.fetch(batch, ["FLAGS", "BODY.PEEK[]"])
+        if any(found.get(uid, {}).get(b"BODY[]") is None for uid in uids):
+            return self.mail(folder)  # Another client changed the folder meanwhile.
         return [
             Stored(
                 uid, items[b"BODY[]"], frozenset(f.decode() for f in items[b"FLAGS"]) - {"\\Recent"}
