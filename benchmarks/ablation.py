@@ -22,7 +22,7 @@ from imapksvm.model.votes import spam_share
 _PAPER = CooperativeClassifier()
 _NO_NEIGHBOURS = Settings(zone=(0, 0))
 _SVM_ALONE = replace(_NO_NEIGHBOURS, uses_counts=False)
-_UNPRUNED = {"support_margin": math.inf, "sample_margin": math.inf, "max_kept_per_class": 10**9}
+_UNPRUNED = {"sample_margin": math.inf, "max_kept_per_class": 10**9}
 # For each replay, the names of its own score and of the paper's M2 and M1 on top of it.
 _REPLAYS = (
     (_SVM_ALONE, ("SVMs alone", "The paper's M2", "The paper's M1")),
@@ -40,10 +40,13 @@ def _scores(model: CooperativeModel, message: Message, with_paper: bool) -> list
     margin = log_odds / max(model.calibration.without_votes.weights[:-1].sum(), 1e-9)
     if not with_paper or abs(margin) >= _PAPER.zone:
         return [log_odds, margin, margin]
-    is_spam = model.committee.exemplars.is_spam
+    committee, count = model.committee, _PAPER.n_neighbors
+    found = committee.neighbours(rows, np.arange(1), count)
+    is_spam = committee.exemplars.is_spam[found.members]
+    is_support = np.isin(found.members, committee.feature_space.pruned.members)
     by_support, by_samples = (
-        spam_share(np.sqrt(2 - 2 * cosines.clip(max=1)), is_spam[members], _PAPER.n_neighbors)[0]
-        for members, cosines in model.committee.neighbours(rows, np.arange(1), _PAPER.n_neighbors)
+        spam_share(np.sqrt(2 - 2 * cosines.clip(max=1)), is_spam, count)[0]
+        for cosines in (found.in_feature_space * is_support, found.in_sample_space)
     )
     votes = (by_support, (by_support + by_samples) / 2)
     return [log_odds, *((2 * vote - 1) * _PAPER.zone for vote in votes)]

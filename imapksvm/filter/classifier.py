@@ -23,7 +23,7 @@ from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement"]
 
-_VERSION = f"features {features.VERSION}, model 1"
+_VERSION = f"features {features.VERSION}, model 2"
 # What each opinion is worth before the user's own mail says otherwise.
 _PRIOR = {
     "words": 1.0,
@@ -160,7 +160,8 @@ class Classifier:
         )
 
     def _decide(self, found: Assessment, lost_ham_cost: float | None) -> list[tuple[Verdict, str]]:
-        limits = thresholds.Thresholds.of(lost_ham_cost, self.ham_count, self.spam_count)
+        caution = float(self.model.calibration.caution[0])
+        limits = thresholds.Thresholds.of(lost_ham_cost, caution, self.ham_count, self.spam_count)
         cases = map(
             thresholds.Case,
             found.log_odds.tolist(),
@@ -171,13 +172,14 @@ class Classifier:
 
     def _nearest(self, row: Rows) -> list[Neighbour]:
         committee = self.model.committee
-        _, found = committee.neighbours(row, np.arange(1), self.model.settings.shortlist)
-        members = found.members[0]
+        found = committee.neighbours(row, np.arange(1), self.model.settings.shortlist)
+        is_similar = found.in_sample_space > 0
+        members = found.members[is_similar]
         neighbours = map(
             Neighbour,
             committee.exemplars.keys[members].tolist(),
             committee.exemplars.is_spam[members].tolist(),
-            np.minimum(found.similarities[0], 1).tolist(),
+            np.minimum(found.in_sample_space[is_similar], 1).tolist(),
         )
         return sorted(neighbours, key=lambda near: -near.similarity)[:_NEIGHBOURS_SHOWN]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from imapksvm.filter.verdict import Verdict
 
-DEFAULT_LOST_HAM_COST = 25.0
+DEFAULT_LOST_HAM_COST = 20.0
 MIN_HAM = 20
 MIN_SPAM = 10
 _UNSURE_ODDS = 1 / 3
@@ -35,10 +35,12 @@ class Thresholds:
     needs: str | None
 
     @classmethod
-    def of(cls, lost_ham_cost: float | None, ham_count: int, spam_count: int) -> Self:
+    def of(
+        cls, lost_ham_cost: float | None, caution: float, ham_count: int, spam_count: int
+    ) -> Self:
         """Moving pays when the odds of spam exceed the cost of lost ham, counted in missed spam."""
         cost = DEFAULT_LOST_HAM_COST if lost_ham_cost is None else lost_ham_cost
-        spam = math.log(cost) + _FEW_HAM_CAUTION / math.sqrt(max(ham_count, 1))
+        spam = math.log(cost) + caution + _FEW_HAM_CAUTION / math.sqrt(max(ham_count, 1))
         unsure = math.log(_UNSURE_ODDS)
         if spam_count >= MIN_SPAM:
             unsure -= _FEW_SPAM_CAUTION / math.sqrt(max(spam_count, _WIDEST_AT_SPAM))

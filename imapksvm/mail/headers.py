@@ -20,6 +20,7 @@ _BY_PRESENCE = (
 _AUTHENTICATION = re.compile(r"\b(?:spf|dkim|dmarc)=[a-z]{1,10}")
 _SIGNING_DOMAIN = re.compile(r"(?:^|;)\s{0,9}d=([\w.-]{1,80})")
 _NAMED_DOMAIN = re.compile(r"\b[a-z0-9-]{2,63}\.(?:com|net|org|edu|gov)\b")
+_DATE = re.compile(r"(?:\w{3}, +)?\d{1,2} [A-Z][a-z]{2} \d{2}")
 _MAX_SIGNATURES = 3
 _MAX_LONG_HEADER_CHARS = 2000
 
@@ -29,9 +30,7 @@ _TAG = (
     r"|[*+#!=-]{2,9}[^*+#!=]{1,40}[*+#!=-]{2,9})"
 )
 _VERDICT = r"(?:(?:possible|probable|suspected|likely) )?(?:spam|junk|bulk|phish(?:ing)?)"
-_LEADING_TAGS = re.compile(
-    rf"(?:(?:{_TAG}|【垃圾邮件】|{_VERDICT} ?[:?-])[:\s]*+)*+", re.IGNORECASE
-)
+_LEADING_TAGS = re.compile(rf"(?:{_TAG}|【垃圾邮件】|{_VERDICT} ?[:?-]|[:\s])*+", re.IGNORECASE)
 _TRAILING_TAG = re.compile(rf"[\[{{(*]{{1,9}} ?{_VERDICT}[^a-z]{{0,20}}$", re.IGNORECASE)
 
 
@@ -46,7 +45,7 @@ def subject(headers: Headers) -> str:
 def route(headers: Headers) -> str:
     """The Received lines nearest to the user, which the sender cannot forge, without dates."""
     lines = headers.get("received", ())[:MAX_RECEIVED_LINES]
-    return " ".join([line.partition(";")[0][:MAX_HEADER_CHARS] for line in lines])
+    return " ".join([_undated(line)[:MAX_HEADER_CHARS] for line in lines])
 
 
 def sender(headers: Headers) -> str:
@@ -60,6 +59,11 @@ def sender(headers: Headers) -> str:
 
 def _first(headers: Headers, name: str, limit: int = MAX_HEADER_CHARS) -> str:
     return headers[name][0][:limit] if name in headers else ""
+
+
+def _undated(received: str) -> str:
+    hops, semicolon, _ = received.partition(";")
+    return hops if semicolon else _DATE.split(hops[:MAX_HEADER_CHARS], maxsplit=1)[0]
 
 
 def _authentication(headers: Headers) -> list[str]:

@@ -1,6 +1,7 @@
 """The whole batch fit: calibrate on held-out folds, drop wrong labels, then fit to the rest."""
 
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,8 +26,12 @@ _UNFAMILIAR_SHARE = 0.04
 _HIGH_LOG_ODDS = 3
 _ALWAYS_FAMILIAR = 0.5
 _TELLING_GAP = 0.3
+# This quantile of held-out ham seldom has higher log-odds than these.
+_HAM_TAIL = 0.9975
+_USUAL_TAIL = 1.8
+_MAX_CAUTION = 0.7
 # Spam labelled ham hides how high real ham can score. In log-odds, for all spam so labelled.
-_CAUTION_FOR_NOISE = 15
+_CAUTION_FOR_NOISE = 22
 
 
 def fit_model(examples: Labelled, prior: Floats, settings: Settings) -> CooperativeModel:
@@ -59,7 +64,7 @@ def _canonical_order(examples: Labelled) -> tuple[Indices, Indices]:
 def _uncalibrated(prior: Floats) -> Calibration:
     fusions = (Fusion(np.append(w, 0), np.zeros(2)) for w in (prior, np.append(prior, _VOTE_PRIOR)))
     without_votes, with_votes = fusions
-    return Calibration(without_votes, with_votes, np.array([_ALWAYS_FAMILIAR]))
+    return Calibration(without_votes, with_votes, np.array([_ALWAYS_FAMILIAR]), np.zeros(1))
 
 
 def _cross_validated(
@@ -75,11 +80,19 @@ def _cross_validated(
     is_spam = examples.is_spam[everyone]
     calibration, found = _calibrate(judges, is_spam, prior, settings)
     doubted = calibration.without_votes.doubts(found.log_odds, is_spam)
+    caution = _caution(found.log_odds[~is_spam & ~doubted])
     # Odd ham that resembles no spam is just what the model most needs to learn.
     doubted &= ~examples.is_correction[everyone] & (is_spam | ~found.is_unfamiliar)
     is_wrong = np.zeros(len(order), np.bool_)
     is_wrong[everyone] = doubted
-    return calibration.lowered(_CAUTION_FOR_NOISE * _share_of_spam(doubted, is_spam)), is_wrong
+    caution = max(caution, _CAUTION_FOR_NOISE * _share_of_spam(doubted, is_spam))
+    return replace(calibration, caution=np.array([caution])), is_wrong
+
+
+def _caution(ham_log_odds: Floats) -> float:
+    """Some people get much good mail that looks like spam, which a mean fit does not show."""
+    tail = np.quantile(np.append(ham_log_odds, 0), _HAM_TAIL)
+    return float(np.clip(tail - _USUAL_TAIL, 0, _MAX_CAUTION))
 
 
 class _Fold:
@@ -112,7 +125,7 @@ def _calibrate(
     familiarity = np.where(asked, neighbours.familiarity(log_odds), _ALWAYS_FAMILIAR)
     of_clear_spam = np.append(familiarity[is_spam & (log_odds > _HIGH_LOG_ODDS)], _ALWAYS_FAMILIAR)
     familiar = np.quantile(np.minimum(of_clear_spam, _ALWAYS_FAMILIAR), [_UNFAMILIAR_SHARE])
-    calibration = Calibration(without_votes, with_votes, familiar)
+    calibration = Calibration(without_votes, with_votes, familiar, np.zeros(1))
     return calibration, calibration.assess(opinions, asked, neighbours)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from imapksvm.model.counts import Counts
 from imapksvm.model.exemplars import FORGOTTEN, Exemplars
-from imapksvm.model.neighbours import COMPARED_VIEWS, Found, Space
+from imapksvm.model.neighbours import COMPARED_VIEWS, Found, Space, search
 from imapksvm.model.rows import Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import ViewSvms
@@ -30,13 +30,11 @@ class Committee:
         words = rows.take(range(len(rows)), views=1)
         return np.column_stack([self.svms.margins(rows), self.counts.scores(words)])
 
-    def neighbours(self, rows: Rows, asked: Indices, count: int) -> tuple[Found, Found]:
-        """The neighbours of the `asked` rows in feature space and in sample space."""
+    def neighbours(self, rows: Rows, asked: Indices, count: int) -> Found:
+        """Up to `count` of each class from each space, for each of the `asked` rows."""
         queries = [rows.row(index, views=COMPARED_VIEWS) for index in asked.tolist()]
-        return (
-            self.feature_space.search(queries, self.exemplars, self.svms.squared_scales, count),
-            self.sample_space.search(queries, self.exemplars, None, count),
-        )
+        spaces = (self.feature_space, self.sample_space)
+        return search(queries, self.exemplars, spaces, self.svms.squared_scales, count)
 
     def learn(
         self, key: int, row: Rows, is_spam: bool, is_correction: bool, settings: Settings
@@ -71,9 +69,9 @@ class Committee:
     def _working_set(self, columns: Indices, settings: Settings) -> list[int]:
         """The exemplars that a change at `columns` disturbs most, and the latest ones."""
         squares = self.svms.squared_scales
-        found = self.feature_space.search([columns], self.exemplars, squares, settings.shortlist)
+        [nearest] = self.feature_space.shortlist([columns], squares, settings.shortlist)
         latest = range(len(self.exemplars.rows), len(self.exemplars))[-_LATEST:]
-        members = sorted({*found.members[0].tolist(), *latest})
+        members = sorted({*nearest.tolist(), *latest})
         return [index for index in members if self.exemplars.keys[index] != FORGOTTEN]
 
     def _descend(self, view: int, members: list[int], settings: Settings) -> None:

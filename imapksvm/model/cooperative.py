@@ -60,10 +60,8 @@ class Calibration:
     with_votes: Fusion
     # Nearly all held-out spam that scored high had at least this familiarity.
     familiar: Floats
-
-    def lowered(self, log_odds: float) -> "Calibration":
-        fusions = (self.without_votes.lowered(log_odds), self.with_votes.lowered(log_odds))
-        return Calibration(*fusions, self.familiar)
+    # Extra log-odds that a spam verdict takes, because of what held-out ham scored.
+    caution: Floats
 
     def assess(self, opinions: Floats, asked: Flags, neighbours: Consultation) -> Assessment:
         helped = self.with_votes.log_odds(np.hstack([opinions, neighbours.votes]))
@@ -114,12 +112,12 @@ def consult(committee: Committee, rows: Rows, asked: Flags, settings: Settings) 
         return said
     exemplars = committee.exemplars
     found = committee.neighbours(rows, np.flatnonzero(asked), settings.shortlist)
-    for space, (members, similarities) in enumerate(found):
-        said.nearest_spam[asked, space] = closest(similarities, exemplars.is_spam[members])
-        said.nearest_ham[asked, space] = closest(similarities, ~exemplars.is_spam[members])
-    members, similarities = found[1]
-    is_copy = exemplars.is_correction[members] & (similarities >= _NEAR_COPY)
-    spam_copy = closest(similarities, is_copy & exemplars.is_spam[members])
-    ham_copy = closest(similarities, is_copy & ~exemplars.is_spam[members])
+    is_spam = exemplars.is_spam[found.members]
+    for space, similarities in enumerate((found.in_feature_space, found.in_sample_space)):
+        said.nearest_spam[asked, space] = closest(similarities, is_spam)
+        said.nearest_ham[asked, space] = closest(similarities, ~is_spam)
+    is_copy = exemplars.is_correction[found.members] & (found.in_sample_space >= _NEAR_COPY)
+    spam_copy = closest(found.in_sample_space, is_copy & is_spam)
+    ham_copy = closest(found.in_sample_space, is_copy & ~is_spam)
     said.copied_correction[asked] = np.sign(spam_copy - ham_copy)
     return said

@@ -26,9 +26,6 @@ class Fusion:
         log_odds: Floats = (inputs * self.weights[:-1]).sum(axis=1) + self.weights[-1]
         return log_odds
 
-    def lowered(self, log_odds: float) -> "Fusion":
-        return Fusion(np.append(self.weights[:-1], self.weights[-1] - log_odds), self.noise)
-
     def doubts(self, log_odds: Floats, is_spam: Flags) -> Flags:
         """Whether each label is more probably wrong than right."""
         against = np.where(is_spam, -log_odds, log_odds)

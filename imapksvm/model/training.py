@@ -119,11 +119,11 @@ def _fit_space(exemplars: Exemplars, is_member: Flags, squares: Floats | None) -
 
 def _main_directions(vectors: Any) -> Floats:
     """With too few vectors for an SVD, random directions still find near copies."""
-    count = vectors.shape[0]
-    if count <= DIMENSIONS:
+    if vectors.shape[0] <= DIMENSIONS:
         return np.random.default_rng(0).standard_normal((FOLDED_COLUMNS, DIMENSIONS), np.float32)
-    sample = vectors[:: 1 + count // _ROWS_FOR_PROJECTION]
-    _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=1, random_state=0)
+    # Rows are in the order of their digests, so the first ones are a fair and stable sample.
+    sample = vectors[:_ROWS_FOR_PROJECTION]
+    _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=3, random_state=0)
     return np.ascontiguousarray(directions.T, np.float32)
 
 
