@@ -58,10 +58,14 @@ def _with_body(raw: bytes, body: email.message.Message) -> bytes:
     return _CONTENT_HEADER.sub(b"", raw.partition(b"\n\n")[0] + b"\n") + body.as_bytes()
 
 
+def with_text(raw: bytes, text: str, subtype: str = "plain") -> bytes:
+    return _with_body(raw, MIMEText(text, subtype, "utf-8"))
+
+
 def _hidden(opening: str, closing: str) -> Callable[[bytes, str], bytes]:
     def hide(raw: bytes, prose: str) -> bytes:
         page = opening + html.escape(prose) + closing + _as_html(raw)
-        return _with_body(raw, MIMEText(page, "html", "utf-8"))
+        return with_text(raw, page, "html")
 
     return hide
 
@@ -83,7 +87,7 @@ def _respelled(change: Callable[[str], str]) -> Callable[[bytes, str], bytes]:
             raw,
             count=1,
         )
-        return _with_body(raw, MIMEText("".join(pieces), subtype, "utf-8"))
+        return with_text(raw, "".join(pieces), subtype)
 
     return respell
 
@@ -97,7 +101,7 @@ def _on_top(padding: Callable[[str], str]) -> Callable[[bytes, str], bytes]:
     def pad(raw: bytes, prose: str) -> bytes:
         text, subtype = _shown(raw)
         top = html.escape(padding(prose)) if subtype == "html" else padding(prose)
-        return _with_body(raw, MIMEText(f"{top}\n\n{text}", subtype, "utf-8"))
+        return with_text(raw, f"{top}\n\n{text}", subtype)
 
     return pad
 

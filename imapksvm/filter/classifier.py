@@ -54,6 +54,7 @@ class Classifier:
     fitted_counts: Indices  # The ham and the spam in the last batch fit.
     changes: Indices  # One number: labels learned or forgotten since then.
     _mapping: mmap.mmap | None = field(default=None, init=False)
+    _is_changed: bool = field(default=False, init=False)
 
     @classmethod
     def fit(cls, examples: Iterable[Example], settings: Settings | None = None) -> Self:
@@ -114,12 +115,14 @@ class Classifier:
 
     def learn(self, example: Example) -> None:
         """Takes effect at once, and replaces any earlier label of the same key."""
+        self._is_changed = True
         row = vectorise([example.raw])
         self.model.learn(example.key, row, example.is_spam, example.is_correction)
         self.changes += 1
         self._release_memory()
 
     def forget(self, key: int) -> None:
+        self._is_changed = True
         self.changes += key in self.model.keys
         self.model.forget(key)
         self._release_memory()
@@ -184,6 +187,7 @@ class Classifier:
         return sorted(neighbours, key=lambda near: -near.similarity)[:_NEIGHBOURS_SHOWN]
 
     def _release_memory(self) -> None:
-        """Exemplars are most of the file, and a watcher would in time have touched them all."""
+        """A watcher would in time have touched the whole file. Changed pages have to stay."""
         if self._mapping is not None:
-            snapshot.release(self._mapping, self.model.committee.exemplars.rows.columns)
+            never_changed = self.model.committee.exemplars.rows.columns
+            snapshot.release(self._mapping, never_changed if self._is_changed else None)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from imapksvm.mail import headers as chosen
-from imapksvm.mail.folding import fold
+from imapksvm.mail.folding import fold, plain
 from imapksvm.mail.html import render
 from imapksvm.mail.limits import capped
 from imapksvm.mail.mime import Part, parse
@@ -18,7 +18,7 @@ _NAME_CHARS = 60
 
 
 class Extract(NamedTuple):
-    """Every field is folded: see `fold`."""
+    """In lower case, and with disguises undone: see `folding`."""
 
     headers: str
     subject: str
@@ -31,7 +31,9 @@ def extract(raw: bytes) -> Extract:
     text, links = _as_shown(parts)
     distinct_links = list(dict.fromkeys([link[:_LINK_CHARS] for link in links]))
     return Extract(
-        fold(f"{chosen.sender(headers)} {_structure(parts)} {chosen.route(headers)}"),
+        plain(f"{chosen.sender(headers)} {_structure(parts)} {chosen.route(headers)}").replace(
+            "\t", " "
+        ),
         fold(chosen.subject(headers))[:_SUBJECT_CHARS],
         ends(fold(_without_repeats(text)), _START_CHARS, _END_CHARS),
         fold(" ".join(distinct_links[:_LINKS])),
@@ -45,7 +47,7 @@ def ends(text: str, start: int, end: int) -> str:
 
 def _without_repeats(text: str) -> str:
     """A repeated line adds no features, so it must not use up the room for text."""
-    return "\n".join(dict.fromkeys(text.splitlines()))
+    return "\n".join(dict.fromkeys(text.splitlines())) if len(text) > _START_CHARS else text
 
 
 def _as_shown(parts: list[Part]) -> tuple[str, list[str]]:
@@ -54,8 +56,8 @@ def _as_shown(parts: list[Part]) -> tuple[str, list[str]]:
         page = render("\n".join(html))
         if page.links or page.text.strip():
             return page
-    plain = [part.text for part in parts if part.text and part.content_type != "text/html"]
-    return "\n".join(plain), []
+    texts = [part.text for part in parts if part.text and part.content_type != "text/html"]
+    return "\n".join(texts), []
 
 
 def _structure(parts: list[Part]) -> str:

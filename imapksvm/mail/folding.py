@@ -22,12 +22,15 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,200}")
 
 
 def fold(text: str) -> str:
-    """Lower case and single spaces, without accents, invisible marks or disguised letters."""
+    """`plain`, with single spaces."""
+    return " ".join(plain(text).split())
+
+
+def plain(text: str) -> str:
+    """Lower case, without accents, invisible marks or disguised letters."""
     if not text.isascii():
         text = _NOT_ASCII.sub(_visible, text.replace("\xa0", " "))
-    if not text.isascii():
-        text = _undisguised(text)
-    return " ".join(text.lower().split())
+    return (text if text.isascii() else _undisguised(text)).lower()
 
 
 def _visible(run: re.Match[str]) -> str:

@@ -9,10 +9,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from imapksvm.mail.limits import MAX_HTML_TAGS
 
 _BLOCK_TAG = re.compile(r"<(?=/?(?i:br|p|div|t[dh]|li|h[1-6r]|center|option)\b)", re.ASCII)
-# HTML reopens every unclosed one of these in each later paragraph, which is quadratic.
-_FORMATTING = r"(?=(?i:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>])"
-_FORMATTING_TAGS = {start: re.compile(start + _FORMATTING, re.ASCII) for start in ("<", "</")}
-_MANY_TAGS = 1000
+# A parser copies each unclosed one of these into every later paragraph, or walks all the options
+# for each new one. In a large page they become plain elements, which keeps parsing linear.
+_COSTLY = r"(?=(?i:a|b|big|code|em|font|i|nobr|s|select|small|strike|strong|tt|u)[\s/>])"
+_COSTLY_TAGS = {start: re.compile(start + _COSTLY, re.ASCII) for start in ("<", "</")}
+_LARGE_PAGE = 2_000_000  # Tags times characters.
 _NEVER_SHOWN = "style,script,title,[hidden]"
 _MAYBE_HIDDEN = "[style],[color]"
 _HIDING_STYLE = re.compile(
@@ -59,8 +60,8 @@ def _bounded(html: str) -> str:
     tags = html.count("<")
     if tags > MAX_HTML_TAGS:
         html = "<".join(html.split("<", MAX_HTML_TAGS + 1)[:-1])
-    if tags > _MANY_TAGS:
-        for start, tag in _FORMATTING_TAGS.items():
+    if tags * len(html) > _LARGE_PAGE:
+        for start, tag in _COSTLY_TAGS.items():
             html = tag.sub(f"{start}x-", html)
     return html
 

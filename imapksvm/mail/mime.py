@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree, walk
 
-from imapksvm.mail.limits import MAX_PARTS
+from imapksvm.mail.limits import MAX_ENCODED_WORDS, MAX_PARTS
 
 Headers = dict[str, list[str]]
-READABLE_TYPES = ("text/plain", "text/html")
+_READABLE_TYPES = ("text/plain", "text/html")
 
 # The parser refuses a part with one bad base64 line, and drops 8-bit text from quoted-printable.
 # With the header renamed, it hands over the bytes as they are.
 _TRANSFER_ENCODING = re.compile(rb"\n(?i:content-transfer-encoding):")
-ENCODING_HEADER = "content-transfer-coding"
-_RENAMED = f"\n{ENCODING_HEADER}:".encode()
+_ENCODING_HEADER = "content-transfer-coding"
+_RENAMED = f"\n{_ENCODING_HEADER}:".encode()
+_LONG_MESSAGE = 20_000
 _BASE64_LINES = re.compile(rb"[A-Za-z0-9+/\s]*+(?:=|\Z)|(?:[A-Za-z0-9+/]*+[ \t]*+\n)*+")
 _CHARSET = re.compile(r"""charset\s{0,9}=\s{0,9}["']?([\w:.-]{1,40})""", re.IGNORECASE)
 # Mail programs label text with the narrower set, and then use the wider one.
@@ -35,6 +36,8 @@ class Part(NamedTuple):
 def parse(message: bytes) -> tuple[Headers, list[Part]]:
     """Header names come back in lower case. `message` has LF line ends."""
     message = message.removeprefix(codecs.BOM_UTF8).lstrip(b" \t")
+    if len(message) > _LONG_MESSAGE and message.count(b"=?") > MAX_ENCODED_WORDS:
+        message = message.replace(b"=?", b"= ?")  # The parser is quadratic in unclosed ones.
     # The line in front lets the pattern match a message's very first header.
     message = _TRANSFER_ENCODING.sub(_RENAMED, b"\n" + message)[1:]
     try:
@@ -69,10 +72,10 @@ def _headers(node: PyLazyMimePart) -> Headers:
 def _part(node: PyLazyMimePart, headers: Headers, content: bytes) -> Part:
     kind = node.content_type
     # A multipart with no parts, or a type that is not one, is shown as text.
-    readable = kind in READABLE_TYPES or kind.startswith("multipart/") or "/" not in kind
+    readable = kind in _READABLE_TYPES or kind.startswith("multipart/") or "/" not in kind
     if not readable or node.disposition == "attachment":
         return Part(kind, node.filename, None)
-    encoding = headers.get(ENCODING_HEADER, ("",))[0].lower()
+    encoding = headers.get(_ENCODING_HEADER, ("",))[0].lower()
     charset = _CHARSET.search(headers.get("content-type", ("",))[0])
     content = _decode_transfer(content, encoding)
     return Part(kind, "", _decode_text(content, charset[1] if charset else ""))

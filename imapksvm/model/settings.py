@@ -9,10 +9,10 @@ class Settings:
     cost: float = 8.0
     uses_counts: bool = True
     # The critical zone: neighbours are asked when the SVMs' log-odds lie between these.
-    zone: tuple[float, float] = (-6.0, 11.0)
+    zone: tuple[float, float] = (-5.0, 12.0)
     # Feature space keeps examples whose margin is below the first, and sample space the second.
     support_margin: float = 1.0
     sample_margin: float = 1.1
     max_kept_per_class: int = 1500
     # Candidates that each class's Kd-tree offers for exact comparison.
-    shortlist: int = 8
+    shortlist: int = 6

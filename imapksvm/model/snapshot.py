@@ -21,6 +21,7 @@ _Root = TypeVar("_Root")
 _CHECKSUM_BYTES = 4
 _ALIGNMENT = 64
 _CHUNK_BYTES = 1 << 18
+_REMEDY = "Run `imapksvm retrain --full`."
 
 
 class DamagedModelError(ImapksvmError):
@@ -67,16 +68,15 @@ def read(path: Path, kind: type[_Root], version: str) -> tuple[_Root, mmap.mmap]
     return root, mapping
 
 
-def release(mapping: mmap.mmap, array: NDArray[Any]) -> None:
-    """Lets go of the memory behind a mapped array that is never changed."""
-    start = array.ctypes.data - np.frombuffer(mapping, np.uint8).ctypes.data
+def release(mapping: mmap.mmap, only: NDArray[Any] | None) -> None:
+    """Lets go of the memory behind the mapping, or one array in it. Changes there are lost."""
+    whole = np.frombuffer(mapping, np.uint8)
+    array = whole if only is None else only
+    start = array.ctypes.data - whole.ctypes.data
     first = start + -start % mmap.PAGESIZE
     length = (start + array.nbytes - first) // mmap.PAGESIZE * mmap.PAGESIZE
     if length > 0 and hasattr(mmap, "MADV_DONTNEED"):
         mapping.madvise(mmap.MADV_DONTNEED, first, length)
-
-
-_REMEDY = "Run `imapksvm retrain --full`."
 
 
 def _saved_fields(kind: Any) -> list[dataclasses.Field[Any]]:

@@ -84,8 +84,9 @@ def _fit_view(
     first, end = rows.edges.tolist()
     scales = np.sqrt(svms.squared_scales[first:end], dtype=np.float64)
     columns = rows.columns - first
+    lengths = np.sqrt(rows.sums(gather(svms.squared_scales.copy(), rows.columns)))
     values = gather(scales, columns)
-    values /= np.sqrt(rows.sums(values * values).ravel()).repeat(rows.sizes.ravel())
+    values /= lengths.repeat(rows.sizes.ravel())
     vectors = _matrix(values, columns, rows.bounds, end - first)
     solver = LinearSVC(
         C=cost,
