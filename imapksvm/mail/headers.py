@@ -71,7 +71,7 @@ def _authentication(headers: Headers) -> list[str]:
     results = _first(headers, "authentication-results", _MAX_LONG_HEADER_CHARS)
     facts = [found.replace("=", "") for found in _AUTHENTICATION.findall(results.lower())]
     for signature in headers.get("dkim-signature", ())[:_MAX_SIGNATURES]:
-        if signed := _SIGNING_DOMAIN.search(signature, 0, _MAX_LONG_HEADER_CHARS):
+        if signed := _SIGNING_DOMAIN.search(signature):
             facts.append(f"signed:{signed[1]}")
     return facts
 
