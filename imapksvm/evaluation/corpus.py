@@ -19,14 +19,15 @@ class Message(NamedTuple):
 
 def read_corpus(index: Path) -> list[Message]:
     """Paths start from the folder of `index`."""
-    messages = [_message(line, where, index.parent) for where, line in numbered_lines(index)]
+    lines = [(where, line) for where, line in numbered_lines(index) if not line.startswith("#")]
+    messages = [_message(line, where, index.parent) for where, line in lines]
     if not messages:
         raise UsageError(f"{index} lists no messages.", "Write `spam PATH` or `ham PATH` lines.")
     return messages
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank or a comment, with its place for an error message."""
+    """Each line that is not blank, with its place for an error message."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -36,7 +37,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
         remedy = "Save the file again as UTF-8."
         raise UsageError(f"{path}, line {number}: this is not UTF-8 text.", remedy) from None
     for number, line in enumerate(text.split("\n"), start=1):
-        if (line := line.strip()) and not line.startswith("#"):
+        if line := line.strip():
             yield f"{path}, line {number}", line
 
 

@@ -53,9 +53,9 @@ PRINTED = (
 
 def read_spambase(path: Path) -> tuple[Floats, Flags]:
     """The paper gives no scaling. This one matches its number of support vectors."""
-    table = np.array([_row(line, where) for where, line in numbered_lines(path)]).reshape(
-        -1, FIELDS
-    )
+    # Spreadsheets leave separators at the ends of lines, and on empty ones.
+    lines = [(where, line.rstrip(",;\t ")) for where, line in numbered_lines(path)]
+    table = np.array([_row(line, where) for where, line in lines if line]).reshape(-1, FIELDS)
     is_spam = table[:, -1] == 1
     needed = np.max([np.add(run.train, run.test) for run in PRINTED], axis=0)
     found = np.bincount(is_spam, minlength=2)

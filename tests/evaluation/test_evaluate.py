@@ -111,7 +111,7 @@ def test_the_printed_table_is_the_papers():
 
 
 def test_the_experiment_tells_separable_classes_apart(tmp_path):
-    (tmp_path / "data").write_text("\n".join(spambase_lines(1600)))
+    (tmp_path / "data").write_text(",\r\n".join([*spambase_lines(1600), ",,"]))
     text = experiment(*read_spambase(tmp_path / "data"), splits=2)
     [recall] = [float(line.split()[5]) for line in text.splitlines() if line.startswith("M1  ")]
     assert recall > 0.9 and text.count("670/420") == 2
@@ -122,6 +122,7 @@ def test_the_experiment_tells_separable_classes_apart(tmp_path):
     [
         ("1,2,3", "line 3: expected 58"),
         ("nan," * 57 + "1", "line 3: 'nan'"),
+        ("#N/A," * 57 + "1", "line 3: '#N/A'"),
         ("-1," * 57 + "1", "line 3: '-1'"),
         ("0," * 57 + "2", "line 3: the last field"),
         ("0," * 57 + "1", "has 1 ham and 2 spam"),
