@@ -5,12 +5,14 @@ import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks import ablation, disguises
 from benchmarks.bogofilter import Bogofilter
 from benchmarks.corpora import DEVELOPMENT, Corpus, row, table
 from benchmarks.stage import verdict
-from imapksvm.evaluation.corpus import Message
-from imapksvm.evaluation.metrics import Figures, percent
+from imapksvm.evaluation.corpus import Message, read_corpus
+from imapksvm.evaluation.metrics import Figures
 from imapksvm.evaluation.replay import PROTOCOLS, WARM_UP, Pupil
 from imapksvm.filter.classifier import Classifier, Example
 from imapksvm.mail.extract import extract
@@ -114,10 +116,11 @@ def targets(corpora: Sequence[Corpus]) -> None:
     trial.show("newsletters left out of the history", "≤5% of them lost", _lost(trial.ours) <= 5)
 
 
-def _changed(first: Classifier, second: Classifier, messages: Sequence[Message]) -> float:
+def _changes(first: Classifier, second: Classifier, messages: Sequence[Message]) -> list[float]:
+    """The share of verdicts that differ, and the share that differ in being spam."""
     raws = [message.raw for message in messages]
-    pairs = zip(first.judge(raws), second.judge(raws), strict=True)
-    return percent(sum(one.verdict != other.verdict for one, other in pairs), len(raws))
+    one, other = (np.array([j.verdict for j in each.judge(raws)]) for each in (first, second))
+    return [100 * (one != other).mean(), 100 * ((one == "spam") != (other == "spam")).mean()]
 
 
 def _edited(
@@ -138,17 +141,34 @@ def _edited(
     return classifier, Classifier.fit(examples.values())
 
 
+def _show_changes(name: str, most: float, changes: Sequence[float]) -> None:
+    row(name, f"<{most}%", *(f"{share:.2f}%" for share in changes), verdict(changes[0] < most))
+
+
 def stability(corpora: Sequence[Corpus]) -> None:
-    history, later = corpora[0].messages[:_HISTORY], corpora[0].messages[_HISTORY:]
-    table("Stability", "Change", "Target", "Verdicts changed", "Met")
+    messages = corpora[0].messages
+    history, later = messages[:_HISTORY], messages[_HISTORY:]
+    table("Stability", "Change", "Target", "Verdicts changed", "To or from spam", "Met")
     plain = Pupil(history).classifier
     for name, mark in disguises.PROVIDER_MARKS.items():
-        marked = [m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history]
-        changed = _changed(plain, Pupil(marked).classifier, later)
-        row(f"The history's spam has {name}", "<0.5%", f"{changed:.2f}%", verdict(changed < 0.5))
-    changed = _changed(*_edited(history, later), later)
-    name = "Learn, relabel and forget until a refit is due, against that refit"
-    row(name, "≤1%", f"{changed:.2f}%", verdict(changed <= 1))
+        marked = Pupil(m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history).classifier
+        _show_changes(f"The history's spam has {name}", 0.5, _changes(plain, marked, later))
+    for size in (2000, _HISTORY, 4500):
+        changes = _changes(*_edited(messages[:size], messages[size:]), messages[size:])
+        _show_changes(f"Edits against a refit, history {size:,}", 1, changes)
+
+
+def modern(corpora: Sequence[Corpus]) -> None:
+    """There is no ham of the same age, so this shows what is read and not how well it is judged."""
+    mails = [
+        extract(m.raw) for m in read_corpus(corpora[0].folder.parent / "modern-spam" / "index")
+    ]
+    table("Today's headers", "In the extracts of modern-spam", f"Messages, of {len(mails)}")
+    facts = {"an SPF result": " spf", "a DMARC result": " dmarc", "a signing domain": " signed:"}
+    for name, token in facts.items():
+        row(name, sum(token in mail.headers for mail in mails))
+    row("some text", sum(bool(mail.text) for mail in mails))
+    row("over 2,000 characters of headers", sum(len(mail.headers) > 2000 for mail in mails))
 
 
 def evasion(corpora: Sequence[Corpus]) -> None:
@@ -166,12 +186,20 @@ def evasion(corpora: Sequence[Corpus]) -> None:
         row(name, f"{figures.moved:.1f}%", f"{_caught(figures):.1f}%", verdict(is_met))
 
 
-_PARTS = {"targets": targets, "stability": stability, "evasion": evasion, "parts": ablation.compare}
+_PARTS = {
+    "targets": targets,
+    "stability": stability,
+    "evasion": evasion,
+    "modern": modern,
+    "parts": ablation.compare,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help=f"holds the folders {', '.join(DEVELOPMENT)}")
+    parser.add_argument(
+        "corpora", type=Path, help=f"holds {', '.join(DEVELOPMENT)} and modern-spam"
+    )
     parser.add_argument("--only", choices=_PARTS, action="append", help="print just this table")
     args = parser.parse_args()
     corpora = [Corpus(args.corpora, name) for name in DEVELOPMENT]

@@ -26,6 +26,7 @@ from imapksvm.model.votes import closest
 
 _SIZES = (5000, 10_000, 20_000, 50_000)
 _QUERIES = 300
+_CLOSE = 0.5
 _CORRECTIONS = 20
 # Does what a watcher does, in a process that has never fitted, and prints its memory.
 _SERVE = """
@@ -81,7 +82,9 @@ def _trees_against_scan(classifier: Classifier, test: Sequence[Message]) -> list
         found, seconds = _timed(lambda count=count: committee.neighbours(rows, asked, count))
         cells.append(f"{1000 * seconds / len(rows):.2f} ms")
         nearest.append(closest(found.in_feature_space, found.members >= 0))
-    return [*cells, f"{100 * np.isclose(*nearest).mean():.0f}%"]
+    is_found = np.isclose(*nearest)
+    shares = (is_found.mean(), is_found[nearest[1] > _CLOSE].mean())
+    return [*cells, *(f"{100 * share:.0f}%" for share in shares)]
 
 
 def _resident_megabytes(model: Path, corpora: Path) -> str:
@@ -142,6 +145,7 @@ def main() -> None:
         "Query by trees",
         "By full scan",
         "True nearest found",
+        f"Where its cosine is over {_CLOSE}",
     )
     for size, (_, sets) in results.items():
         row(f"{size:,}", *sets)
