@@ -1,14 +1,21 @@
-"""Spreads batches of work over the processor's cores."""
+"""Spreads work over the processor's cores. Results always come in order."""
 
 import os
 import signal
 import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-_Batch = TypeVar("_Batch")
+from imapksvm.errors import TemporaryError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+_Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _MAX_WORKERS = 8
@@ -18,38 +25,77 @@ _WORTHWHILE_BATCHES = 4
 _work: Callable[[Any], Any]
 
 
-def map_batches(work: Callable[[_Batch], _Result], batches: Iterable[_Batch]) -> Iterator[_Result]:
-    """Results come in order, and only a few batches are in memory at a time.
-
-    On Linux the workers are forked and share what `work` holds. Elsewhere each gets a pickled copy.
-    """
+def map_batches(work: Callable[[_Task], _Result], batches: Iterable[_Task]) -> Iterator[_Result]:
+    """Only a few batches are in memory at a time. Where workers cannot fork, `work` is pickled."""
     batches = iter(batches)
     first = list(islice(batches, _WORTHWHILE_BATCHES))
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if len(first) < _WORTHWHILE_BATCHES or cores == 1:
+    if len(first) < _WORTHWHILE_BATCHES or _cores() == 1:
         yield from map(work, chain(first, batches))
         return
-
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-
-    workers = min(cores, _MAX_WORKERS)
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(workers, context, _adopt, (work,)) as pool:
+    with _pool(work, _cores()) as pool:
         running: deque[Future[_Result]] = deque()
         for batch in chain(first, batches):
             running.append(pool.submit(_run, batch))
-            if len(running) > 2 * workers:
+            if len(running) > 2 * _cores():
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def started(
+    work: Callable[[_Task], _Result], tasks: Sequence[_Task], *, is_worthwhile: bool
+) -> Iterator[Iterator[_Result]]:
+    """Starts on all tasks at once, if forked workers can share the data that `work` holds."""
+    if not (is_worthwhile and _can_fork() and _cores() > 1):
+        yield map(work, tasks)
+        return
+    with _pool(work, _cores()) as pool:
+        yield pool.map(_run, tasks)
+
+
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MAX_WORKERS)
+
+
+def _can_fork() -> bool:
+    """A fork copies the locks that other threads hold, and macOS's libraries do not survive one."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+@contextmanager
+def _pool(work: Callable[[Any], Any], workers: int) -> Iterator["Executor"]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
+    pool = ProcessPoolExecutor(workers, context, _adopt, (work,))
+    try:
+        yield pool
+        pool.shutdown()
+    except BrokenExecutor:
+        raise TemporaryError("A worker process was killed.", "Memory may be short.") from None
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _adopt(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _run(batch: Any) -> Any:
-    return _work(batch)
+def _end_with_parent() -> None:
+    """An orphan would wait for work for ever, and keep the locks that it inherited."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(task: Any) -> Any:
+    return _work(task)

@@ -3,14 +3,13 @@
 import mmap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from imapksvm.filter import evidence, padding, thresholds
-from imapksvm.filter.vectors import BATCH, EDGES, rows_of, vectorise
+from imapksvm.filter.vectors import BATCH, EDGES, rows_of, vectorise, vectorising
 from imapksvm.filter.verdict import Explanation, Judgement, Neighbour, Verdict
 from imapksvm.mail import features
 from imapksvm.mail.extract import extract
@@ -59,16 +58,16 @@ class Classifier:
     @classmethod
     def fit(cls, examples: Iterable[Example], settings: Settings | None = None) -> Self:
         """A batch fit to examples with distinct keys, in any order. Imports scikit-learn."""
-        from imapksvm.model.calibration import fit_model
-        from imapksvm.model.training import Labelled
-
-        parts, labels, remaining = [], [], iter(examples)
-        while batch := list(islice(remaining, BATCH)):
-            parts.append(vectorise([example.raw for example in batch]))
-            labels += [(example.key, example.is_spam, example.is_correction) for example in batch]
+        listed = list(examples)
+        labels = [(example.key, example.is_spam, example.is_correction) for example in listed]
         keys, is_spam, is_correction = np.array(labels, np.int64).reshape(-1, 3).T
-        labelled = Labelled(Rows.join(parts, EDGES), keys, is_spam > 0, is_correction > 0)
-        del parts
+        with vectorising([example.raw for example in listed]) as parts:
+            from imapksvm.model.calibration import fit_model
+            from imapksvm.model.training import Labelled, load_solvers
+
+            load_solvers(is_spam > 0)
+            labelled = Labelled(Rows.join(list(parts), EDGES), keys, is_spam > 0, is_correction > 0)
+        del listed
         model = fit_model(labelled, np.array(list(_PRIOR.values())), settings or Settings())
         return cls(model, np.bincount(is_spam, minlength=2), np.zeros(1, np.int64))
 
@@ -84,7 +83,6 @@ class Classifier:
         snapshot.write(
             path, replace(self, model=replace(self.model, committee=committee)), _VERSION
         )
-        self._release_memory()
 
     @property
     def spam_count(self) -> int:
@@ -119,13 +117,11 @@ class Classifier:
         row = vectorise([example.raw])
         self.model.learn(example.key, row, example.is_spam, example.is_correction)
         self.changes += 1
-        self._release_memory()
 
     def forget(self, key: int) -> None:
         self._is_changed = True
         self.changes += key in self.model.keys
         self.model.forget(key)
-        self._release_memory()
 
     def judge(self, raws: Sequence[bytes], lost_ham_cost: float | None = None) -> list[Judgement]:
         judgements: list[Judgement] = []
@@ -137,7 +133,6 @@ class Classifier:
             resembles_ham = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
             scores = probability(found.log_odds)
             judgements += map(Judgement, scores.tolist(), verdicts, resembles_ham.tolist())
-        self._release_memory()
         return judgements
 
     def explain(self, raw: bytes, lost_ham_cost: float | None = None) -> Explanation:
@@ -186,7 +181,7 @@ class Classifier:
         )
         return sorted(neighbours, key=lambda near: -near.similarity)[:_NEIGHBOURS_SHOWN]
 
-    def _release_memory(self) -> None:
+    def release_memory(self) -> None:
         """A watcher would in time have touched the whole file. Changed pages have to stay."""
         if self._mapping is not None:
             never_changed = self.model.committee.exemplars.rows.columns

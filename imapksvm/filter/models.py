@@ -24,13 +24,14 @@ log = logging.getLogger(__name__)
 
 # Past this many new labels, a batch fit is quicker than learning them one by one.
 _MAX_CATCH_UP = 100
-# Every command that loads the model repeats the lessons that its snapshot lacks.
-_MAX_UNSAVED = 5
 _PAUSE_AFTER_FAILURE = 600
 
 
 class Models:
     """For short-lived processes, which fit in place."""
+
+    # Every command that loads the model repeats the lessons that its snapshot lacks.
+    _max_unsaved = 5
 
     def __init__(self, db: Database, name: str) -> None:
         self.labels = Labels(db, name)
@@ -52,8 +53,12 @@ class Models:
 
     def maintain(self) -> None:
         """Saves a new snapshot if one is due."""
-        unsaved = self.labels.count_after(self._saved) if self._load() else _MAX_UNSAVED
-        if self._is_stale() or unsaved >= _MAX_UNSAVED or (unsaved and self.current().wants_refit):
+        unsaved = self.labels.count_after(self._saved) if self._load() else self._max_unsaved
+        if (
+            self._is_stale()
+            or unsaved >= self._max_unsaved
+            or (unsaved and self.current().wants_refit)
+        ):
             self._rebuild(is_blocking=False)
 
     def save(self, *, refit: bool = False) -> None:
@@ -121,11 +126,18 @@ class Models:
 class BackgroundModels(Models):
     """For the watcher: a child process fits, so that memory stays low and mail does not wait."""
 
+    # Only a snapshot that is unchanged gives its memory back.
+    _max_unsaved = 1
+
     def __init__(self, db: Database, name: str) -> None:
         super().__init__(db, name)
         self._command = [sys.executable, "-P", "-m", f"{__package__}.refit", str(db.folder), name]
         self._child: subprocess.Popen[bytes] | None = None
         self._next_try = 0.0
+
+    def rest(self) -> None:
+        if self._classifier:
+            self._classifier.release_memory()
 
     def stop(self) -> None:
         if self._child:

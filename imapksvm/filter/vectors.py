@@ -1,18 +1,21 @@
 """Where the features of `mail` become the rows of `model`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract, extract
 from imapksvm.model.rows import Rows
+from imapksvm.parallel import started
 
 EDGES = np.array(features.EDGES)
 _VIEW_NAMES = [view.name for view in features.VIEWS]
 WORDS, HEADERS = _VIEW_NAMES.index("words"), _VIEW_NAMES.index("headers")
 # Small enough for a batch's arrays to stay in the processor's cache.
 BATCH = 96
+_WORTH_WORKERS = 1000
 
 
 def rows_of(mails: Sequence[Extract]) -> Rows:
@@ -22,3 +25,12 @@ def rows_of(mails: Sequence[Extract]) -> Rows:
 
 def vectorise(raws: Sequence[bytes]) -> Rows:
     return rows_of([extract(raw) for raw in raws])
+
+
+def vectorising(raws: Sequence[bytes]) -> AbstractContextManager[Iterator[Rows]]:
+    """Any number of messages, a batch at a time, while the caller gets on with other work."""
+    return started(
+        lambda start: vectorise(raws[start : start + BATCH]),
+        range(0, len(raws), BATCH),
+        is_worthwhile=len(raws) >= _WORTH_WORKERS,
+    )

@@ -94,6 +94,7 @@ class Watcher:
                         "%s: watching %s.", self._account.name, ", ".join(session.layout.watch)
                     )
                 self._keep_house(session)
+                models.rest()
                 self._wait(session, scan)
                 self._worked()
 

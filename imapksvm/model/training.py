@@ -1,13 +1,15 @@
 """The batch fit of a committee. Only this module of the mail model needs scikit-learn."""
 
+import importlib
+import threading
 import warnings
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
-from sklearn.utils.extmath import randomized_svd
 
 from imapksvm.model.committee import Committee
 from imapksvm.model.counts import Counts
@@ -31,6 +33,10 @@ EXACT = 0.01
 ROUGH = 0.3
 _MAX_EPOCHS = 60
 _ROWS_FOR_PROJECTION = 600
+# liblinear has one random generator, so two fits at once would not be reproducible.
+_SOLVER_TURN = threading.Lock()
+
+_Result = TypeVar("_Result")
 
 
 class Labelled(NamedTuple):
@@ -40,18 +46,26 @@ class Labelled(NamedTuple):
     is_correction: Flags
 
 
+def load_solvers(is_spam: Flags) -> None:
+    """Importing scikit-learn takes most of a second, and one class alone has no use for it."""
+    if _has_both_classes(is_spam):
+        importlib.import_module("sklearn.svm")
+
+
 def fit_committee(
     examples: Labelled, chosen: Indices, settings: Settings, tolerance: float
 ) -> Committee:
     """Fits to the `chosen` examples."""
     rows, is_spam = examples.rows, examples.is_spam[chosen]
     svms = ViewSvms(np.zeros((rows.edges[-1], 2), np.float32), np.zeros(rows.views))
-    counts, margins = [], []
-    for view in range(rows.views):
+
+    def fit_view(view: int) -> tuple[Counts, Floats]:
         in_view = rows.take(chosen, view, views=1)
-        counts.append(Counts.of(in_view, is_spam))
-        svms.squared_scales[slice(*in_view.edges)] = counts[-1].squared_scales()
-        margins.append(_fit_view(svms, view, in_view, is_spam, settings.cost, tolerance))
+        counts = Counts.of(in_view, is_spam)
+        svms.squared_scales[slice(*in_view.edges)] = counts.squared_scales()
+        return counts, _fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
+
+    counts, margins = zip(*_two_at_a_time(fit_view, range(rows.views)), strict=True)
     signed = np.column_stack(margins) * np.where(is_spam, 1, -1)[:, None]
     is_support, is_kept = (
         near_boundary(signed[:, 0], is_spam, limit, settings.max_kept_per_class)
@@ -62,13 +76,18 @@ def fit_committee(
     exemplars = Exemplars(
         rows.take(kept), examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], alphas
     )
-    return Committee(
-        svms,
-        counts[0],
-        exemplars,
-        _fit_space(exemplars, is_support[is_kept], svms.squared_scales),
-        _fit_space(exemplars, is_kept[is_kept], None),
+    spaces = _two_at_a_time(
+        partial(_fit_space, exemplars),
+        (is_support[is_kept], is_kept[is_kept]),
+        (svms.squared_scales, None),
     )
+    return Committee(svms, counts[0], exemplars, *spaces)
+
+
+def _two_at_a_time(work: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
+    """numpy and liblinear release the GIL."""
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, *arguments))
 
 
 def _has_both_classes(is_spam: Flags) -> bool:
@@ -81,10 +100,13 @@ def _fit_view(
     """Fills in one view's weights, and returns the margins of `rows`."""
     if not _has_both_classes(is_spam):
         return np.zeros(len(rows))
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
     first, end = rows.edges.tolist()
     scales = np.sqrt(svms.squared_scales[first:end], dtype=np.float64)
     columns = rows.columns - first
-    lengths = np.sqrt(rows.sums(gather(svms.squared_scales.copy(), rows.columns)))
+    lengths = np.sqrt(rows.sums(gather(svms.squared_scales[first:end].copy(), columns)))
     values = gather(scales, columns)
     values /= lengths.repeat(rows.sizes.ravel())
     vectors = _matrix(values, columns, rows.bounds, end - first)
@@ -97,7 +119,7 @@ def _fit_view(
         random_state=0,
     )
     # A view with no signal converges slowly, and the fusion ignores it anyway.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with _SOLVER_TURN, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         solver.fit(vectors, is_spam)
     svms.table[first:end, 0] = solver.coef_[0] * scales
     svms.biases[view] = solver.intercept_[0]
@@ -112,16 +134,18 @@ def _fit_space(exemplars: Exemplars, is_member: Flags, squares: Floats | None) -
     values = np.sqrt(weights) / lengths.repeat(rows.sizes.sum(axis=1))
     folded = rows.columns & (FOLDED_COLUMNS - 1)
     vectors = _matrix(values, folded, rows.bounds[::COMPARED_VIEWS], FOLDED_COLUMNS)[is_member]
-    projection = _main_directions(vectors)
+    projection = _main_directions(vectors, exemplars.is_spam)
     points = unit_length(vectors @ projection)
     pruned = PrunedSet(np.flatnonzero(is_member), points, exemplars.is_spam[is_member])
     return Space(projection, pruned, lengths)
 
 
-def _main_directions(vectors: Any) -> Floats:
-    """With too few vectors for an SVD, random directions still find near copies."""
-    if vectors.shape[0] <= DIMENSIONS:
+def _main_directions(vectors: Any, is_spam: Flags) -> Floats:
+    """Until there is a boundary and enough for an SVD, random directions still find near copies."""
+    if vectors.shape[0] <= DIMENSIONS or not _has_both_classes(is_spam):
         return np.random.default_rng(0).standard_normal((FOLDED_COLUMNS, DIMENSIONS), np.float32)
+    from sklearn.utils.extmath import randomized_svd
+
     # Rows are in the order of their digests, so the first ones are a fair and stable sample.
     sample = vectors[:_ROWS_FOR_PROJECTION]
     _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=3, random_state=0)
