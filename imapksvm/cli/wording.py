@@ -45,7 +45,7 @@ def describe_model(counts: Mapping[Label, int], needs: str | None) -> str:
 
 
 def excerpt(raw: bytes) -> str:
-    from imapksvm.mail.extract import extract
+    from imapksvm.mail.extract import readable_text
 
-    text = " ".join(extract(raw).text.split())
+    text = " ".join(readable_text(raw).split())
     return text if len(text) <= _EXCERPT_CHARS else text[:_EXCERPT_CHARS] + "…"

@@ -20,7 +20,7 @@ from imapksvm.imap.values import Credential
 from imapksvm.store.decisions import Logged
 from imapksvm.store.labels import Lesson
 
-_HISTORY = 80
+_HISTORY = 150
 _SECONDS = 25
 
 Say = Callable[[str], None]

@@ -58,9 +58,8 @@ def sly_spam(number: int) -> bytes:
     """A campaign that borrows the tone of the good mail, so that only a correction exposes it."""
     rng = random.Random(f"sly {number}")
     body = (
-        "Hello,\n\nCould you look over the mailbox migration before our next meeting?\n"
-        "Nothing urgent, but your storage quota looks a little odd. The helpdesk group agreed\n"
-        "to revalidate every mailbox, so confirm your login at the staff portal this morning:\n"
+        "Hello,\n\nThe mailbox migration starts on Thursday. Our helpdesk must revalidate\n"
+        "every account beforehand, so please confirm your login at the staff portal:\n"
         f"http://portal.office-helpdesk.example/revalidate/{rng.randrange(1000)}\n\nBest wishes"
     )
     return compose(f"sly-{number}", "helpdesk@office-helpdesk.example", "Mailbox migration", body)

@@ -35,6 +35,9 @@ _PRIOR = {
 _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 _NEIGHBOURS_SHOWN = 5
 _CHANGES_BEFORE_REFIT = (8, 1000)
+# These take the model further from a batch fit than a label that it expected.
+_CORRECTION_WEIGHT = 4
+_REVERSAL_WEIGHT = 25
 # Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
 _RESEMBLANCE = 0.4
 _RIVALRY = 0.8
@@ -51,7 +54,7 @@ class Example(NamedTuple):
 class Classifier:
     model: CooperativeModel
     fitted_counts: Indices  # The ham and the spam in the last batch fit.
-    changes: Indices  # One number: labels learned or forgotten since then.
+    changes: Indices  # One number: the weight of the labels learned or forgotten since.
     _mapping: mmap.mmap | None = field(default=None, init=False)
     _is_changed: bool = field(default=False, init=False)
 
@@ -115,12 +118,16 @@ class Classifier:
         """Takes effect at once, and replaces any earlier label of the same key."""
         self._is_changed = True
         row = vectorise([example.raw])
+        was_spam = self.model.is_spam[self.model.keys == example.key]
         self.model.learn(example.key, row, example.is_spam, example.is_correction)
-        self.changes += 1
+        if (was_spam != example.is_spam).any():
+            self.changes += _REVERSAL_WEIGHT
+        else:
+            self.changes += _CORRECTION_WEIGHT if example.is_correction else 1
 
     def forget(self, key: int) -> None:
         self._is_changed = True
-        self.changes += key in self.model.keys
+        self.changes += _REVERSAL_WEIGHT * (key in self.model.keys)
         self.model.forget(key)
 
     def judge(self, raws: Sequence[bytes], lost_ham_cost: float | None = None) -> list[Judgement]:

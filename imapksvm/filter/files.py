@@ -12,9 +12,11 @@ from imapksvm.filter.verdict import Verdict
 from imapksvm.mail.sources import Item, Loaded, Unreadable, load, looks_like_mail
 from imapksvm.parallel import map_batches
 from imapksvm.store.database import Database
-from imapksvm.store.labels import Label
+from imapksvm.store.labels import BULK, Label
 
 _BATCH = 128
+# More than this at once are a folder, not messages that the user picked.
+_MAX_CHOSEN_MESSAGES = 25
 # A batch fit does not depend on the order of teaching; a few lessons are not worth its time.
 _MAX_LESSONS_WITHOUT_FIT = 10
 
@@ -69,7 +71,8 @@ def learn_files(state: Path, model: str, items: Iterable[Item], label: Label | N
             prepared = [item for item in batch if isinstance(item, Prepared)]
             unreadable += [item for item in batch if isinstance(item, Unreadable)]
             read += len(prepared)
-            new += teach(db, models.labels, prepared, label, "learn")
+            source = BULK if read > _MAX_CHOSEN_MESSAGES else "learn"
+            new += teach(db, models.labels, prepared, label, source)
         if new > _MAX_LESSONS_WITHOUT_FIT:
             models.save(refit=True)
         models.maintain()

@@ -40,6 +40,12 @@ def extract(raw: bytes) -> Extract:
     )
 
 
+def readable_text(raw: bytes) -> str:
+    """What a mail program shows, as it was written."""
+    text, _ = _as_shown(parse(capped(raw))[1])
+    return text
+
+
 def ends(text: str, start: int, end: int) -> str:
     """`text` without its middle. Keeping the end means that padding cannot push everything out."""
     return text if len(text) <= start + end else f"{text[:start]} {text[-end:]}"

@@ -9,6 +9,9 @@ from imapksvm.errors import ImapksvmError
 from imapksvm.store.database import Database
 
 Label = Literal["ham", "spam"]
+# The source of labels given wholesale. They override history like any correction, but a pile of
+# mail holds some mistakes, so the model may doubt them.
+BULK = "bulk"
 _PAGE = 500
 
 
@@ -90,10 +93,10 @@ class Labels:
     def between(self, after: int, until: int) -> Iterator[Taught]:
         """The labels in that stretch of the log that still hold, read a page at a time."""
         while rows := self._db.run(
-            "SELECT seq, identity, label, is_correction, packed FROM current_labels"
+            "SELECT seq, identity, label, is_correction AND source != ?, packed FROM current_labels"
             " LEFT JOIN samples USING (model, identity)"
             " WHERE model = ? AND seq > ? AND seq <= ? ORDER BY seq LIMIT ?",
-            *(self.model, after, until, _PAGE),
+            *(BULK, self.model, after, until, _PAGE),
         ):
             after = rows[-1][0]
             for _, identity, label, is_correction, packed in rows:
@@ -138,4 +141,5 @@ def _is_news(lesson: Lesson, known: Lesson | None) -> bool:
         return lesson.label is not None
     if lesson.is_correction != known.is_correction:
         return lesson.is_correction
-    return lesson.label != known.label
+    is_singled_out = lesson.label is not None and known.source == BULK != lesson.source
+    return lesson.label != known.label or is_singled_out

@@ -107,6 +107,16 @@ def test_a_label_can_be_repeated_replaced_and_forgotten(taught, tmp_path):
     assert taught.query("SELECT * FROM samples WHERE identity = ?", identity(sly_spam(1))) == []
 
 
+def test_a_mistake_in_a_folder_is_doubted_but_one_named_message_is_not(app, tmp_path):
+    folder = write_folder(tmp_path / "ham", [spam(500), *map(ham, range(200))])
+    app.run("learn", "--ham", folder)
+    app.run("learn", "--spam", write_folder(tmp_path / "spam", map(spam, range(200))))
+    assert app.run("classify", folder / "00000.eml").out.startswith("spam")
+    assert "Learned 1 message" in app.run("learn", "--ham", folder / "00000.eml").out
+    app.run("retrain", "--full")
+    assert not app.run("classify", folder / "00000.eml").out.startswith("spam")
+
+
 def test_an_untrained_filter_calls_nothing_spam(app, tmp_path):
     result = app.run("classify", write_folder(tmp_path / "new", [spam(1)]))
     assert not result.out.startswith("spam") and "needs" in result.err
