@@ -1,5 +1,6 @@
 """The bounded text that features are made from."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from imapksvm.mail import headers as chosen
@@ -53,7 +54,12 @@ def ends(text: str, start: int, end: int) -> str:
 
 def _without_repeats(text: str) -> str:
     """A repeated line adds no features, so it must not use up the room for text."""
-    return "\n".join(dict.fromkeys(text.splitlines())) if len(text) > _START_CHARS else text
+    if len(text) <= _START_CHARS:
+        return text
+    counts = Counter(text.splitlines())
+    # A line whose copies would fill that room by themselves is padding.
+    lines = [line for line, times in counts.items() if (times - 1) * len(line) <= _START_CHARS]
+    return "\n".join(lines if any(map(str.strip, lines)) else counts)
 
 
 def _as_shown(parts: list[Part]) -> tuple[str, list[str]]:
