@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from typing import TYPE_CHECKING, Self
 
 from imapksvm.cli.common import console
@@ -21,6 +22,7 @@ class Narrator(Observer):
     def __init__(self, *, shows_mail: bool = True, is_dry: bool = False) -> None:
         self._shows_mail = shows_mail
         self._is_dry = is_dry
+        self._turn = threading.Lock()  # Each account has a thread.
         self._progress: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
@@ -32,6 +34,11 @@ class Narrator(Observer):
             self._progress.stop()
 
     def first_run(self, account: str, done: int, total: int) -> None:
+        if total:
+            with self._turn:
+                self._show_progress(account, done, total)
+
+    def _show_progress(self, account: str, done: int, total: int) -> None:
         from rich.progress import MofNCompleteColumn, Progress
 
         if self._progress is None:

@@ -19,9 +19,14 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / FILE_NAME
+        if sqlite3.sqlite_version_info < (3, 35):
+            cause = f"This Python has SQLite {sqlite3.sqlite_version}, and imapksvm needs 3.35."
+            raise ImapksvmError(cause, "Install it with a newer Python.")
         _make_private(folder, self.path)
         try:
-            self._connection = sqlite3.connect(self.path, BUSY_SECONDS, isolation_level=None)
+            self._connection = sqlite3.connect(
+                self.path, timeout=BUSY_SECONDS, isolation_level=None
+            )
         except sqlite3.Error as error:
             raise self._explained(error) from None
         # SQLite's own lower() knows only ASCII.
