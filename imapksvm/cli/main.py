@@ -4,6 +4,8 @@ A command module has `add_arguments(parser)` and `run(args) -> exit code`.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -73,10 +75,17 @@ def _log_to_stderr() -> None:
     logger.setLevel(logging.INFO)
 
 
+def _spare_start_up() -> None:
+    # The matrices are small: BLAS threads only cost time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The collector would walk the libraries' objects again and again, and once more at the exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    # The matrices are small: BLAS threads only cost start-up time and memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _spare_start_up()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     args = build_parser(words).parse_args(words)
