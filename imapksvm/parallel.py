@@ -54,6 +54,14 @@ def started(
         yield pool.map(_run, tasks)
 
 
+def two_at_a_time(work: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
+    """In threads, for work that is mostly in numpy and liblinear, which release the GIL."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(work, *arguments))
+
+
 def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(cores or 1, _MAX_WORKERS)

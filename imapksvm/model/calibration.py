@@ -18,8 +18,11 @@ from imapksvm.model.fusion import Fusion, class_skew, fit_fusion
 from imapksvm.model.rows import Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.training import EXACT, ROUGH, Labelled, fit_committee
+from imapksvm.parallel import two_at_a_time
 
 _FOLDS = 3
+# Fitting two folds at once saves a tenth of the time, and takes a third more memory.
+_MAX_FOR_TWO_FOLDS = 8000
 _VOTE_PRIOR = (1.0, 1.0, 3.0)
 # This share of the held-out spam above these log-odds counts as unfamiliar.
 _UNFAMILIAR_SHARE = 0.04
@@ -72,10 +75,13 @@ def _cross_validated(
 ) -> tuple[Calibration, Flags]:
     """The calibration, and whether each example's label seems wrong."""
     held = [order[folds == fold] for fold in range(_FOLDS)]
-    judges = [
-        _Fold(fit_committee(examples, order[folds != fold], settings, ROUGH), examples.rows, rows)
-        for fold, rows in enumerate(held)
-    ]
+
+    def hold_out(fold: int) -> _Fold:
+        committee = fit_committee(examples, order[folds != fold], settings, ROUGH)
+        return _Fold(committee, examples.rows, held[fold])
+
+    for_each = two_at_a_time if len(order) <= _MAX_FOR_TWO_FOLDS else map
+    judges = list(for_each(hold_out, range(_FOLDS)))
     everyone = np.concatenate(held)
     is_spam = examples.is_spam[everyone]
     calibration, found = _calibrate(judges, is_spam, prior, settings)
@@ -117,7 +123,7 @@ def _calibrate(
     skew = class_skew(is_spam)
     without_votes = fit_fusion(opinions, is_spam, prior, skew)
     asked = in_zone(without_votes.log_odds(opinions), settings)
-    said = [fold.consult(without_votes, settings) for fold in folds]
+    said = two_at_a_time(lambda fold: fold.consult(without_votes, settings), folds)
     neighbours = Consultation(*map(np.concatenate, zip(*said, strict=True)))
     inputs = np.hstack([opinions, neighbours.votes])
     with_votes = fit_fusion(inputs[asked], is_spam[asked], np.append(prior, _VOTE_PRIOR), skew)

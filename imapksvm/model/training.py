@@ -3,10 +3,8 @@
 import importlib
 import threading
 import warnings
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,6 +25,7 @@ from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import BIAS_FEATURE, ViewSvms, duals
 from imapksvm.model.trees import PrunedSet
+from imapksvm.parallel import two_at_a_time
 
 # Dual variables are read off the margins, so a model that will be updated needs exact ones.
 EXACT = 0.01
@@ -35,8 +34,6 @@ _MAX_EPOCHS = 60
 _ROWS_FOR_PROJECTION = 600
 # liblinear has one random generator, so two fits at once would not be reproducible.
 _SOLVER_TURN = threading.Lock()
-
-_Result = TypeVar("_Result")
 
 
 class Labelled(NamedTuple):
@@ -65,7 +62,7 @@ def fit_committee(
         svms.squared_scales[slice(*in_view.edges)] = counts.squared_scales()
         return counts, _fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
 
-    counts, margins = zip(*_two_at_a_time(fit_view, range(rows.views)), strict=True)
+    counts, margins = zip(*two_at_a_time(fit_view, range(rows.views)), strict=True)
     signed = np.column_stack(margins) * np.where(is_spam, 1, -1)[:, None]
     is_support, is_kept = (
         near_boundary(signed[:, 0], is_spam, limit, settings.max_kept_per_class)
@@ -76,18 +73,12 @@ def fit_committee(
     exemplars = Exemplars(
         rows.take(kept), examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], alphas
     )
-    spaces = _two_at_a_time(
+    spaces = two_at_a_time(
         partial(_fit_space, exemplars),
         (is_support[is_kept], is_kept[is_kept]),
         (svms.squared_scales, None),
     )
     return Committee(svms, counts[0], exemplars, *spaces)
-
-
-def _two_at_a_time(work: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
-    """numpy and liblinear release the GIL."""
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(work, *arguments))
 
 
 def _has_both_classes(is_spam: Flags) -> bool:
