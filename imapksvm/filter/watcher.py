@@ -4,6 +4,7 @@ A temporary failure is retried after a growing pause. A permanent one is retried
 rejected password cannot lock the account.
 """
 
+import gc
 import logging
 import random
 import threading
@@ -67,6 +68,7 @@ class Watcher:
 
     def run(self) -> None:
         while not self._stop.is_set():
+            gc.collect()  # A broken connection's buffers and model hang in reference cycles.
             try:
                 self._connect_and_watch()
             except ImapksvmError as error:
