@@ -7,6 +7,7 @@ resumes, and mail that arrives meanwhile is filtered as new.
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from imapksvm.filter import keywords
@@ -20,6 +21,7 @@ from imapksvm.filter.reading import (
     noting_failure,
     suspects,
 )
+from imapksvm.filter.rules import Sender
 from imapksvm.filter.senders import REGULAR_MESSAGES, REGULAR_SECONDS, Senders
 from imapksvm.filter.session import Session, ref
 from imapksvm.filter.teaching import sample_of
@@ -194,33 +196,30 @@ def _is_doubtful(flags: Flags) -> bool:
     return bool(is_marked or flags & {keywords.SPAM, keywords.UNSURE})
 
 
+def _is_kept(sender: Sender, unread: Sequence[Message], now: float) -> bool:
+    """`unread` is the sender's, newest first."""
+    if not sender.address or sender.is_own or sender.has_spam:
+        return False
+    is_lasting = len(unread) >= REGULAR_MESSAGES and unread[-1].arrived_at < now - REGULAR_SECONDS
+    return sender.has_only_ham or sender.is_correspondent or is_lasting
+
+
 def _finish(session: Session) -> None:
     """Unread mail is ham if its sender's mail is kept."""
     ledger, now = session.ledger, time.time()
     senders, unread = Senders(session, now), defaultdict[str, list[Message]](list)
     for message in ledger.messages.that_may_teach(0, -1):
         unread[message.sender].append(message)
-    described = {address: senders.describe(mail[0]) for address, mail in unread.items()}
+    kept = {
+        address
+        for address, mail in unread.items()
+        if _is_kept(senders.describe(mail[0]), mail, now)
+    }
     with ledger.db.transaction():
-        for address, mail in unread.items():
-            sender = described[address]
-            is_lasting = (
-                len(mail) >= REGULAR_MESSAGES and mail[-1].arrived_at < now - REGULAR_SECONDS
-            )
-            is_kept = sender.has_only_ham or sender.is_correspondent or is_lasting
-            is_clean = not any(
-                label == "spam" for label, *_ in ledger.messages.labels_of_sender(address)
-            )
-            for message in mail:
-                ledger.messages.stop_teaching(message.identity)
-                if (
-                    address
-                    and is_kept
-                    and is_clean
-                    and not sender.is_own
-                    and message.proof != "fail"
-                ):
-                    ledger.labels.teach(Lesson(message.identity, "ham", False, _SOURCE), now)
+        for message in chain.from_iterable(unread.values()):
+            ledger.messages.stop_teaching(message.identity)
+            if message.sender in kept and message.proof != "fail":
+                ledger.labels.teach(Lesson(message.identity, "ham", False, _SOURCE), now)
         newest = ledger.messages.newest("kept", 1)
         ledger.update(
             has_history=True, newest_arrival=min(now, newest[0].arrived_at) if newest else 0

@@ -28,6 +28,7 @@ class Sender(NamedTuple):
     is_correspondent: bool = False
     is_regular: bool = False  # Authenticated, with mail kept for weeks and none junked.
     has_only_ham: bool = False
+    has_spam: bool = False
 
 
 class Ruling(NamedTuple):

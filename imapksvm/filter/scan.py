@@ -61,7 +61,7 @@ class Scan:
 
     def _recognise(self, state: FolderState, role: str) -> Folder:
         folder = self._places.folder_named(state.ref.name)
-        if folder and (folder.uidvalidity, folder.role) == (state.ref.uidvalidity, role):
+        if folder and ref(folder) == state.ref:
             return folder
         mailbox = self._session.mailbox
         baseline = mailbox.last_uid(state)

@@ -38,7 +38,8 @@ def screen(
     config, classifier = session.config, session.models.current()
     judgements = classifier.judge([mail.raw for _, mail in batch], config.lost_ham_cost)
     verdicts = [judgement.verdict for judgement in judgements]
-    is_surge = "spam" in verdicts and rules.is_surge(
+    suspects = verdicts.count("spam")
+    is_surge = suspects > 0 and rules.is_surge(
         verdicts, session.ledger.decisions.recent_model_verdicts(_EARLIER_DECISIONS)
     )
     senders, lists = Senders(session, times.now), Lists(config.allow, config.block)
@@ -56,7 +57,6 @@ def screen(
         )
         if ruling == Ruling("spam"):
             is_late = mail.arrived_at < newest - _ORDER_SECONDS
-            suspects = verdicts.count("spam")
             if is_surge and (judgement.resembles_ham or sender.has_only_ham):
                 ruling = Ruling("unsure", rules.SURGE)
             elif rules.may_be_rescued(gap, mail.flags, is_out_of_order=is_late, suspects=suspects):

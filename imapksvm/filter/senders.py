@@ -43,6 +43,7 @@ class Senders:
             is_correspondent=written_at is not None and written_at > junked_at,
             is_regular=self._is_proven(envelope) and "spam" not in kinds and self._is_kept(address),
             has_only_ham=kinds == {"ham"},
+            has_spam="spam" in kinds,
         )
 
     def is_own(self, address: str) -> bool:

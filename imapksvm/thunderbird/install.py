@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from imapksvm.errors import UsageError
-from imapksvm.files import replace_file
+from imapksvm.files import absolute, replace_file
 from imapksvm.onboarding.config_file import ConfigFile
 from imapksvm.store.database import Database
 from imapksvm.thunderbird import native
@@ -31,7 +31,7 @@ _WHERE = "Thunderbird shows its profile folder under Help > Troubleshooting Info
 def choose_profile(given: str | None, suits: Callable[[Path], object]) -> Path:
     """The given one, or else the first that `suits`, or else the default."""
     if given is not None:
-        profile = Path(given).expanduser().resolve()
+        profile = absolute(given).resolve()
         if not (profile / "prefs.js").is_file():
             raise UsageError(f"{given} is not a Thunderbird profile: it has no prefs.js.", _WHERE)
         return profile
