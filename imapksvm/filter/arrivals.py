@@ -94,10 +94,8 @@ def record(session: Session, folder: Folder, change: Change, times: Times) -> No
         ledger.places.add(folder, mail.uid, key)
         ledger.messages.set_side(key, side)
     if meaning in _LESSONS:
-        lesson = Lesson(key, *_LESSONS[meaning])
         ledger.labels.keep_sample(key, sample_of(mail.raw), times.now)
-        if ledger.labels.teach(lesson, times.now):
-            session.observer.learned(session.account.name, lesson)
+        session.learn(Lesson(key, *_LESSONS[meaning]), times.now)
     if meaning is Meaning.RESCUED:
         ledger.messages.mark_rescued(key, times.now)
         if keywords.RESCUED not in mail.flags or mail.flags & {keywords.SPAM, *keywords.JUNK}:

@@ -56,11 +56,8 @@ def learn_kept_mail(session: Session, now: float) -> None:
     with ledger.db.transaction():
         for place in kept:
             ledger.messages.stop_teaching(place.identity)
-            lesson = Lesson(place.identity, "ham", False, "kept")
-            if ledger.labels.sample(place.identity) is not None and ledger.labels.teach(
-                lesson, now
-            ):
-                session.observer.learned(session.account.name, lesson)
+            if ledger.labels.sample(place.identity) is not None:
+                session.learn(Lesson(place.identity, "ham", False, "kept"), now)
 
 
 def _fetch_samples(session: Session, places: list[Place], now: float) -> None:

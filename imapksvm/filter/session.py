@@ -75,6 +75,14 @@ class Session:
             cause = f"Another imapksvm is busy with {self.account.name}."
             raise TemporaryError(cause, "Try again when it has finished.") from None
 
+    def learn(self, lesson: Lesson, now: float) -> None:
+        """The observer hears of a new lesson only once it is on disk."""
+        with self.ledger.db.transaction():
+            if self.ledger.labels.teach(lesson, now):
+                self.ledger.db.after_commit(
+                    lambda: self.observer.learned(self.account.name, lesson)
+                )
+
     def warn(self, kind: NoticeKind, cause: str, remedy: str) -> None:
         """Tells the user once, and leaves a notice for `status`."""
         if not any((n.kind, n.cause) == (kind, cause) for n in self.ledger.notices()):

@@ -1,7 +1,7 @@
 """The SQLite connection: opening, migrating, transactions, and failures in the user's terms."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -31,6 +31,7 @@ class Database:
             raise self._explained(error) from None
         # SQLite's own lower() knows only ASCII.
         self._connection.create_function("casefold", 1, str.casefold, deterministic=True)
+        self._on_commit: list[Callable[[], None]] = []
         self._migrate()
         # FULL: a journal entry must outlive a power cut. secure_delete: erased mail is gone.
         for pragma in ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
@@ -71,6 +72,13 @@ class Database:
             self.run("COMMIT")
         finally:
             self._connection.rollback()
+            announcements, self._on_commit = self._on_commit, []
+        for announce in announcements:
+            announce()
+
+    def after_commit(self, announce: Callable[[], None]) -> None:
+        """Within a transaction: for news that must not go out unless it has been stored."""
+        self._on_commit.append(announce)
 
     def copy_to(self, folder: Path) -> None:
         try:
