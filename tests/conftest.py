@@ -8,7 +8,7 @@ from tests.support.app import App
 from tests.support.dovecot import Dovecot
 from tests.support.programs import require
 
-pytest_plugins = ["tests.support.bus", "tests.support.managers"]
+pytest_plugins = ["tests.support.bus", "tests.support.keyring_crash", "tests.support.managers"]
 OUTSIDE = ("XDG_", "IMAPKSVM_", "DBUS_", "DISPLAY", "WAYLAND_", "BROWSER", "PYTHON_KEYRING_")
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
