@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from imapksvm.filter import keywords
+from imapksvm.filter import echoes, keywords
 from imapksvm.filter.changes import Arrival, Meaning, Past, Times, interpret, side_of
 from imapksvm.filter.reading import check_places, completed
 from imapksvm.filter.session import Session, ref
@@ -20,6 +20,7 @@ _LESSONS: dict[Meaning, tuple[Label, bool, str]] = {
     Meaning.JUNKED_BY_OTHER: ("spam", False, "another filter"),
     Meaning.RESCUED: ("ham", True, "move"),
 }
+_JUNKINGS = (Meaning.JUNKED_BY_USER, Meaning.JUNKED_BY_OTHER)
 
 
 class Change(NamedTuple):
@@ -57,7 +58,10 @@ def understand(
         changes[mail.uid] = Change(key, mail, meaning, _vacated(folder, mail, gone, sides))
     needed = {uid for uid, c in changes.items() if c.meaning in (Meaning.NEW, *_LESSONS)}
     whole = completed(session.mailbox, ref(folder), fetched, needed)
-    return [changes[mail.uid]._replace(mail=mail) for mail in whole]
+    result = [changes[mail.uid]._replace(mail=mail) for mail in whole]
+    junked = {c.identity: (c.mail, c.meaning) for c in result if c.meaning in _JUNKINGS}
+    echoed = echoes.find(session, folder, junked, times)
+    return [c._replace(meaning=Meaning.NOTHING) if c.identity in echoed else c for c in result]
 
 
 def _arrival(folder: Folder, mail: Fetched, retry: Retry | None, now: float) -> Arrival:

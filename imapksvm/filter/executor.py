@@ -8,15 +8,13 @@ Failure rules:
 - A verdict is dropped if the user has read, answered, flagged or deleted the message meanwhile.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from imapksvm.filter import keywords
+from imapksvm.filter import copying, keywords
 from imapksvm.filter.changes import side_of
-from imapksvm.filter.reading import batches_of, fetch_identifiable
 from imapksvm.filter.session import Session, ref
 from imapksvm.imap.values import Flags, FolderResetError, RefusedError
-from imapksvm.mail.identity import IDENTITY_BYTES, identity
 from imapksvm.store.decisions import Outcome
 from imapksvm.store.journal import Entry, Kind
 from imapksvm.store.places import Folder
@@ -98,35 +96,35 @@ class _Errand:
         present = frozenset().union(*(flags[entry.uid] for entry in entries))
         marks = keywords.marks_for(self._kind, permanent, present)
         is_copying = target is not None and "MOVE" not in mailbox.capabilities
-        if is_copying and self._is_verdict and keywords.keeps_keywords(permanent):
-            entries = self._claim(entries)
+        is_contested = is_copying and self._is_verdict
+        can_claim = keywords.keeps_keywords(permanent)
+        if is_contested and can_claim:
+            computer = self._ledger.journal.computer_id()
+            entries = self._only(copying.claimed(mailbox, source, entries, computer), entries)
         entries = self._mark_sent(entries)
         mailbox.remove_flags(source, _uids(entries), marks.remove)
         mailbox.add_flags(source, _uids(entries), marks.add)
         if target is None:
             self._close(entries, "tagged" if marks.add else "left")
         elif is_copying:
-            mailbox.copy(source, _uids(entries), target)
-            if len(self._remove_copied(entries)) < len(entries):
-                raise RefusedError(f"A copy did not appear in {target}.")
+            self._copy(entries, target, may_clash=is_contested and not can_claim)
         else:
             mailbox.move(source, _uids(entries), target)
             self._close(entries, "moved")
 
-    def _claim(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Two computers that both COPY would make two copies. Whoever claims second backs off."""
-        own = keywords.CLAIM_PREFIX + self._ledger.journal.computer_id()
-        self._mailbox.add_flags(self._source, _uids(entries), [own])
-        flags = self._mailbox.flags(self._source, _uids(entries))
-        won = {
-            entry
-            for entry in entries
-            if {f for f in flags.get(entry.uid, ()) if f.startswith(keywords.CLAIM_PREFIX)} == {own}
-        }
-        lost = [entry for entry in entries if entry not in won]
-        self._mailbox.remove_flags(self._source, _uids(lost), [own])
-        self._close(lost, "left")
-        return [entry for entry in entries if entry in won]
+    def _copy(self, entries: Sequence[Entry], target: str, *, may_clash: bool) -> None:
+        mailbox = self._mailbox
+        if may_clash:
+            there = copying.Copies.read(mailbox, target, entries).uids
+            entries = self._only([e for e in entries if e.identity not in there], entries)
+        mailbox.copy(self._source, _uids(entries), target)
+        if len(self._remove_copied(entries, may_clash=may_clash)) < len(entries):
+            raise RefusedError(f"A copy did not appear in {target}.")
+
+    def _only(self, ours: list[Entry], entries: Sequence[Entry]) -> list[Entry]:
+        """Leaves the rest of the `entries` to the other computer."""
+        self._close(list(set(entries).difference(ours)), "left")
+        return ours
 
     def _mark_sent(self, entries: Sequence[Entry]) -> list[Entry]:
         """The target's cursor bounds the search for a copy, and costs no round trip."""
@@ -139,36 +137,17 @@ class _Errand:
         ids = {entry.id for entry in entries}
         return [entry for entry in self._ledger.journal.pending() if entry.id in ids]
 
-    def _remove_copied(self, entries: Sequence[Entry]) -> set[Entry]:
+    def _remove_copied(self, entries: Sequence[Entry], *, may_clash: bool = False) -> set[Entry]:
         """Completes the moves whose copy is in the target."""
         if not entries or self._target is None or not self._is_target_known:
             return set()
-        copies = self._copies_in(self._target, entries)
-        copied = []
-        for entry in entries:
-            if copies[entry.identity] > 0:
-                copies[entry.identity] -= 1
-                copied.append(entry)
-        self._mailbox.remove_originals(self._source, _uids(copied))
+        copies = copying.Copies.read(self._mailbox, self._target, entries)
+        if may_clash:
+            self._mailbox.remove_duplicated(copies.folder, copies.surplus(entries))
+        copied = copies.confirm(entries)
+        self._mailbox.remove_duplicated(self._source, _uids(copied))
         self._close(copied, "moved")
         return set(copied)
-
-    def _copies_in(self, target: str, entries: Sequence[Entry]) -> Counter[int]:
-        mailbox = self._mailbox
-        state = mailbox.open(target)
-        floors = {
-            entry.identity: entry.target_floor or 0
-            for entry in entries
-            if entry.target_uidvalidity == state.ref.uidvalidity
-        }
-        uids = mailbox.uids(state, above=min(floors.get(entry.identity, 0) for entry in entries))
-        return Counter(
-            key
-            for batch in batches_of(mailbox, state.ref, uids, IDENTITY_BYTES)
-            for mail in fetch_identifiable(mailbox, state.ref, batch)
-            if keywords.DELETED not in mail.flags
-            if mail.uid > floors.get(key := identity(mail.raw), 0)
-        )
 
     def _cancel(self, entries: Sequence[Entry]) -> None:
         """Mail that stays must not be shown as spam."""

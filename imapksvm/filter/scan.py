@@ -54,6 +54,8 @@ class Scan:
         last = self.cursors[name] = max(folder.cursor, (state.uidnext or 1) - 1, *new[-1:])
         if last > max(new, default=folder.cursor):
             self._places.advance(folder, last)
+        if role == "watch" and last - folder.cursor > len(new):
+            self._session.ledger.update(passed_at=self.times.now)
         if role in ("junk", "unsure"):
             self._notice_departures(folder, state, len(new))
         if role == "junk" and folder.cursor >= folder.baseline:
@@ -102,11 +104,14 @@ class Scan:
                     self._finish(folder, uids, retries, {})
                 return
             changes = arrivals.understand(session, folder, fetched, retries, self.times)
-        failed = self._still_there(folder, set(uids) - {change.mail.uid for change in changes})
+        missing = set(uids) - {change.mail.uid for change in changes}
+        failed = self._still_there(folder, missing)
         put_off = dict.fromkeys(failed, Delay.FAILED)
         put_off.update((c.mail.uid, Delay.COPY) for c in changes if c.meaning is Meaning.WAIT)
         new = [(c.identity, c.mail) for c in changes if c.meaning is Meaning.NEW]
         with db.transaction():
+            if folder.role == "watch" and missing - failed:
+                session.ledger.update(passed_at=self.times.now)
             for change in changes:
                 if change.meaning not in (Meaning.NEW, Meaning.WAIT):
                     arrivals.record(session, folder, change, self.times)

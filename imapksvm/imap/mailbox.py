@@ -228,8 +228,8 @@ class Mailbox:
     def copy(self, folder: FolderRef, uids: Iterable[int], target: str) -> None:
         self._change(folder, uids, "COPY", self._client._normalise_folder(target))
 
-    def remove_originals(self, folder: FolderRef, uids: Sequence[int]) -> None:
-        """Only for confirmed copies. Without UIDPLUS the original stays, flagged."""
+    def remove_duplicated(self, folder: FolderRef, uids: Sequence[int]) -> None:
+        """Only for mail whose other copy was read back. Without UIDPLUS it stays, flagged."""
         self.add_flags(folder, uids, ["\\Deleted"])
         if "UIDPLUS" in self.capabilities:
             self._change(folder, uids, "EXPUNGE")

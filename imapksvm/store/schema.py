@@ -139,4 +139,6 @@ CREATE TABLE computer (id TEXT NOT NULL);
 INSERT INTO computer VALUES (lower(hex(randomblob(4))))
 """
 
-MIGRATIONS = [_FORMAT_1]
+_FORMAT_2 = "ALTER TABLE accounts ADD COLUMN passed_at REAL NOT NULL DEFAULT 0"
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]

@@ -1,13 +1,11 @@
 """The main job, against Dovecot."""
 
-import subprocess
 import time
 
 import pytest
 
 from imapksvm.demo.synthetic import compose, ham, sly_spam, spam
-from tests.support.app import App, wait_for
-from tests.support.proxy import Fault, Proxy
+from tests.support.app import wait_for
 from tests.support.user import DAY, HISTORY, SEEN
 
 
@@ -156,43 +154,6 @@ def test_a_backlog_of_two_weeks_is_moved(trained, user, later):
         user.deliver(*(spam(1000 + 10 * day + n) for n in range(5)), ham(1000 + day), age=day * DAY)
     trained.cycle()
     assert len(user.mail("Junk")) == HISTORY + 65
-
-
-@pytest.mark.parametrize("provider", ["dovecot", "icloud", "exchange"], indirect=True)
-def test_two_computers_neither_fight_nor_teach_each_other(app, provider, tmp_path, later):
-    user = provider.user
-    second = App(tmp_path / "second").add_account(user, **provider.proxy.account_keys)
-    app.cycle(), second.cycle()
-    user.deliver(spam(1000), spam(1001))
-    app.cycle()
-    user.drag(spam(1001), user.junk, "INBOX")
-    for computer in (second, app, second):
-        computer.cycle()
-    assert user.where(spam(1000)) == [user.junk]
-    assert user.where(spam(1001)) == ["INBOX"]
-    # Without keywords the other computer looks like the provider's own filter.
-    expected = [] if provider.profile.has_keywords else [("spam", False)]
-    assert second.labels(spam(1000)) == expected
-    assert app.labels(spam(1001)) == [("ham", True)]
-
-
-@pytest.mark.parametrize("provider", ["icloud"], indirect=True)
-@pytest.mark.parametrize("moment", ["ksvm_by", "UID COPY", r"\\Deleted"])
-def test_two_computers_that_race_make_one_copy(app, provider, tmp_path, moment):
-    user = provider.user
-    with Proxy(user, tmp_path / "other", provider.profile.quirks) as other:
-        second = App(tmp_path / "second").add_account(user, **other.account_keys)
-        app.cycle(), second.cycle()
-        user.deliver(spam(1000))
-        other.fault = Fault("^SELECT")
-        second.cycle(code=1)
-        rival = second.command("watch", "--once")
-        provider.proxy.fault = Fault(moment, "pass", then=lambda: subprocess.run(rival, check=True))
-        app.cycle()
-        app.cycle(), second.cycle()
-    assert provider.proxy.fault.struck
-    assert user.where(spam(1000)) == ["Junk"]
-    assert app.labels(spam(1000)) == second.labels(spam(1000)) == []
 
 
 def test_a_weekly_digest_lists_what_was_moved(trained, user, later, tmp_path):

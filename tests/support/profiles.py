@@ -93,6 +93,10 @@ PROFILES = {
             needs_id=True,
         ),
     ),
+    "no-move-or-keywords": Profile(
+        quirks=Quirks(hidden=("MOVE",), rewrites=(permanent_flags(),), refused=r"STORE.*\([^\\]"),
+        has_keywords=False,
+    ),
     "exchange": Profile(
         junk="Junk Email",
         trash="Deleted Items",
