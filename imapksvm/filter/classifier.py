@@ -22,7 +22,7 @@ from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement"]
 
-_VERSION = f"features {features.VERSION}, model 2"
+_VERSION = f"features {features.VERSION}, model 3"
 # What each opinion is worth before the user's own mail says otherwise.
 _PRIOR = {
     "words": 1.0,
@@ -38,9 +38,6 @@ _CHANGES_BEFORE_REFIT = (8, 1000)
 # These take the model further from a batch fit than a label that it expected.
 _CORRECTION_WEIGHT = 4
 _REVERSAL_WEIGHT = 25
-# Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
-_RESEMBLANCE = 0.4
-_RIVALRY = 0.8
 
 
 class Example(NamedTuple):
@@ -102,7 +99,7 @@ class Classifier:
 
     @property
     def wants_refit(self) -> bool:
-        """Updates keep the column scales and the calibration, which go stale as labels change."""
+        """Updates keep the calibration and the biases, which go stale as labels change."""
         fitted = self.fitted_counts
         if not self.needs and thresholds.needs(*fitted.tolist()):
             return True
@@ -136,9 +133,7 @@ class Classifier:
             mails = [extract(raw) for raw in raws[start : start + BATCH]]
             found, _ = padding.assess(mails, self.model)
             verdicts = [verdict for verdict, _ in self._decide(found, lost_ham_cost)]
-            ham, spam = found.neighbours.nearest_ham[:, 1], found.neighbours.nearest_spam[:, 1]
-            resembles_ham = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
-            scores = probability(found.log_odds)
+            scores, resembles_ham = probability(found.log_odds), found.neighbours.resembles_ham
             judgements += map(Judgement, scores.tolist(), verdicts, resembles_ham.tolist())
         return judgements
 

@@ -6,16 +6,19 @@ from imapksvm.filter.vectors import HEADERS, WORDS, rows_of
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
 from imapksvm.model.cooperative import Assessment, CooperativeModel
-from imapksvm.model.rows import Indices
+from imapksvm.model.rows import Flags, Indices
 
 # In log-odds: what the headers must add to earn a second look, and the score that needs none.
-_SUSPECT_HEADERS = 1.5
+_SUSPECT_HEADERS = 1.0
 _CLEAR_SPAM = 6.0
 # Choosing the worst part of any text inflates its score.
-_PENALTY = 1.0
+_PENALTY = 0.5
+# Below these log-odds, the worst part of a text is no reason to overrule the whole.
+_TELLING = 3.0
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
-_MIN_MARGIN_GAIN = 0.35
+_MIN_MARGIN_GAIN = 0.1
+_FOOTER_BYTES = 400
 
 
 def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, list[Extract]]:
@@ -31,14 +34,24 @@ def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, l
     indices = np.array(list(rests))
     again = model.assess(rows_of(list(rests.values())))
     again = again._replace(log_odds=again.log_odds - _PENALTY)
-    # A newsletter's footer is like spam too, but it is not like any one known spam.
-    is_known = ~again.in_zone | (again.neighbours.likeness >= model.calibration.familiar)
-    is_worse = is_known & (again.log_odds > found.log_odds[indices])
+    gains = again.opinions[:, WORDS] - found.opinions[indices, WORDS]
+    is_worse = (
+        _is_familiar(list(rests.values()), again, model)
+        & (gains > _MIN_MARGIN_GAIN)
+        & (again.log_odds > np.maximum(_TELLING, found.log_odds[indices]))
+    )
     for whole, part in zip(found.arrays(), again.arrays(), strict=True):
         whole[indices[is_worse]] = part[is_worse]
     for index in indices[is_worse].tolist():
         judged[index] = rests[index]
     return found, judged
+
+
+def _is_familiar(rests: list[Extract], found: Assessment, model: CooperativeModel) -> Flags:
+    """A newsletter's footer scores as spam too, so for a short rest the score is no substitute."""
+    is_close = ~found.in_zone | (found.neighbours.likeness >= model.calibration.familiar)
+    is_long = np.array([len(rest.text.encode()) > _FOOTER_BYTES for rest in rests])
+    return np.asarray(is_close | (is_long & ~found.is_unfamiliar))
 
 
 def _suspects(found: Assessment, model: CooperativeModel) -> Indices:
@@ -49,7 +62,7 @@ def _suspects(found: Assessment, model: CooperativeModel) -> Indices:
 
 
 def _unpadded(mail: Extract, model: CooperativeModel) -> Extract | None:
-    """`mail` from the word where the rest is most like spam, if it is much more so."""
+    """`mail` from the word where the rest weighs most for spam, unless the whole weighs more."""
     text = mail.text.encode()
     if len(text) < _MIN_PADDING_BYTES + _MIN_REST_BYTES:
         return None
@@ -57,10 +70,10 @@ def _unpadded(mail: Extract, model: CooperativeModel) -> Extract | None:
     from_end = np.argsort(-offsets, kind="stable")
     _, last_uses = np.unique(columns[from_end], return_index=True)
     from_end = from_end[np.sort(last_uses)]
-    margins = model.committee.svms.running_margins(WORDS, columns[from_end])
+    weights = model.committee.svms.contributions(columns[from_end]).cumsum()
     cuts = offsets[from_end] - len(features.heading(mail).encode())
     is_allowed = (cuts >= _MIN_PADDING_BYTES) & (cuts <= len(text) - _MIN_REST_BYTES)
-    best = np.where(is_allowed, margins, -np.inf).argmax()
-    if not is_allowed[best] or margins[best] < margins[-1] + _MIN_MARGIN_GAIN:
+    best = np.where(is_allowed, weights, -np.inf).argmax()
+    if not is_allowed[best] or weights[best] <= weights[cuts >= 0][-1]:
         return None
     return mail._replace(text=text[cuts[best] :].decode(errors="ignore"))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from imapksvm.filter.verdict import Verdict
 
-DEFAULT_LOST_HAM_COST = 20.0
+DEFAULT_LOST_HAM_COST = 25.0
 MIN_HAM = 20
 MIN_SPAM = 10
 _UNSURE_ODDS = 1 / 3

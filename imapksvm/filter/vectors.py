@@ -19,7 +19,6 @@ _WORTH_WORKERS = 1000
 
 
 def rows_of(mails: Sequence[Extract]) -> Rows:
-    """At most `features.MAX_BATCH` at a time."""
     return Rows(*features.columns(mails), EDGES)
 
 

@@ -12,7 +12,7 @@ from imapksvm.mail import hashing
 from imapksvm.mail.extract import Extract, ends
 
 # Raise this when any message would get other columns, so that saved models are rebuilt.
-VERSION = 3
+VERSION = 4
 
 _OPENING_CHARS = 300
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
@@ -38,10 +38,10 @@ VIEWS = (
         "words",
         lambda mail: f"{heading(mail)}{mail.text} {mail.links}",
         partial(hashing.words, reach=1),
-        bits=19,
+        bits=20,
         keeps_digits=True,
     ),
-    View("headers", lambda mail: mail.headers, partial(hashing.words, reach=2), bits=18),
+    View("headers", lambda mail: mail.headers, partial(hashing.words, reach=2), bits=19),
     View(
         "characters",
         lambda mail: f"{heading(mail)}{ends(mail.text, 2000, 1000)} {mail.links}",
@@ -59,14 +59,16 @@ VIEWS = (
 # View i owns the columns from EDGES[i] up to EDGES[i + 1].
 EDGES = (0, *accumulate(1 << view.bits for view in VIEWS))
 _COLUMN_BITS = EDGES[-1].bit_length()
-MAX_BATCH = 1 << (32 - _COLUMN_BITS - 1)
+_MAX_BATCH = 1 << (32 - _COLUMN_BITS - 1)
 
 
 def columns(extracts: Sequence[Extract]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-    """The distinct columns of up to `MAX_BATCH` messages, by message and then by view.
+    """The distinct columns of a batch of messages, by message and then by view.
 
     The second array has the offset at which each view of each message starts, and then the end.
     """
+    if len(extracts) > _MAX_BATCH:
+        raise ValueError(f"{len(extracts)} messages do not fit in one batch.")
     # With the message's number above each column, one sort orders the whole batch.
     numbers = np.arange(len(extracts), dtype=np.uint32) << np.uint32(_COLUMN_BITS)
     found = []

@@ -23,7 +23,7 @@ from imapksvm.parallel import two_at_a_time
 _FOLDS = 3
 # Fitting two folds at once saves a tenth of the time, and takes a third more memory.
 _MAX_FOR_TWO_FOLDS = 8000
-_VOTE_PRIOR = (1.0, 1.0, 3.0)
+_VOTE_PRIOR = (3.0, 1.0, 3.0)
 # This share of the held-out spam above these log-odds counts as unfamiliar.
 _UNFAMILIAR_SHARE = 0.04
 _HIGH_LOG_ODDS = 3
@@ -35,6 +35,8 @@ _USUAL_TAIL = 1.8
 _MAX_CAUTION = 0.7
 # Spam labelled ham hides how high real ham can score. In log-odds, for all spam so labelled.
 _CAUTION_FOR_NOISE = 22
+# Dropping real ham costs more than keeping spam labelled ham, by these log-odds.
+_BENEFIT_OF_DOUBT = 5
 
 
 def fit_model(examples: Labelled, prior: Floats, settings: Settings) -> CooperativeModel:
@@ -90,8 +92,9 @@ def _cross_validated(
     # Odd ham that resembles no spam is just what the model most needs to learn.
     doubted &= ~examples.is_correction[everyone] & (is_spam | ~found.is_unfamiliar)
     is_wrong = np.zeros(len(order), np.bool_)
-    is_wrong[everyone] = doubted
-    caution = max(caution, _CAUTION_FOR_NOISE * _share_of_spam(doubted, is_spam))
+    is_sure = calibration.without_votes.doubts(found.log_odds - _BENEFIT_OF_DOUBT, is_spam)
+    is_wrong[everyone] = doubted & is_sure
+    caution += _CAUTION_FOR_NOISE * _share_of_spam(doubted, is_spam)
     return replace(calibration, caution=np.array([caution])), is_wrong
 
 

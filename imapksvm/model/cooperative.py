@@ -14,6 +14,10 @@ from imapksvm.model.votes import closest, spam_lead
 
 # At this cosine in sample space, a message is a near copy of an example.
 _NEAR_COPY = 0.7
+# Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
+_RESEMBLANCE = 0.4
+_RIVALRY = 0.8
+_VOTERS = 3
 _TYPICAL_SIMILARITY = 0.25
 # A higher score makes up for some lack of a similar spam: this much for each unit of log-odds.
 _FAMILIARITY_PER_LOG_ODDS = 0.01
@@ -22,14 +26,15 @@ _FAMILIARITY_PER_LOG_ODDS = 0.01
 class Consultation(NamedTuple):
     """What the neighbours say of each row. All is 0 where they were not asked."""
 
-    # The similarity of the nearest of each class: in feature space, then in sample space.
+    # The mean similarity of the few nearest of each class: in feature space, then in sample space.
     nearest_spam: Floats
     nearest_ham: Floats
     copied_correction: Floats  # 1 for a near copy of mail corrected to spam, -1 to ham.
+    resembles_ham: Flags
 
     @property
     def likeness(self) -> Floats:
-        """How close any known spam is."""
+        """How close known spam is."""
         likeness: Floats = self.nearest_spam.mean(axis=1)
         return likeness
 
@@ -88,7 +93,7 @@ class CooperativeModel:
         if self.committee.exemplars.find(key) is None:
             # Pruning kept no columns for a known key, but they are the same as the new ones.
             for was_spam in self.is_spam[self.keys == key]:
-                self.committee.counts.add(row.row(0), was_spam, -1)
+                self.committee.count(row.columns, was_spam, -1)
         self.forget(key)
         self.committee.learn(key, row, is_spam, is_correction, self.settings)
         self.keys = np.append(self.keys, key)
@@ -107,17 +112,22 @@ def in_zone(log_odds: Floats, settings: Settings) -> Flags:
 
 
 def consult(committee: Committee, rows: Rows, asked: Flags, settings: Settings) -> Consultation:
-    said = Consultation(np.zeros((len(rows), 2)), np.zeros((len(rows), 2)), np.zeros(len(rows)))
+    size = len(rows)
+    said = Consultation(
+        np.zeros((size, 2)), np.zeros((size, 2)), np.zeros(size), np.zeros(size, np.bool_)
+    )
     if not asked.any():
         return said
     exemplars = committee.exemplars
     found = committee.neighbours(rows, np.flatnonzero(asked), settings.shortlist)
     is_spam = exemplars.is_spam[found.members]
     for space, similarities in enumerate((found.in_feature_space, found.in_sample_space)):
-        said.nearest_spam[asked, space] = closest(similarities, is_spam)
-        said.nearest_ham[asked, space] = closest(similarities, ~is_spam)
+        said.nearest_spam[asked, space] = closest(similarities, is_spam, _VOTERS)
+        said.nearest_ham[asked, space] = closest(similarities, ~is_spam, _VOTERS)
     is_copy = exemplars.is_correction[found.members] & (found.in_sample_space >= _NEAR_COPY)
     spam_copy = closest(found.in_sample_space, is_copy & is_spam)
     ham_copy = closest(found.in_sample_space, is_copy & ~is_spam)
     said.copied_correction[asked] = np.sign(spam_copy - ham_copy)
+    ham, spam = (closest(found.in_sample_space, side) for side in (~is_spam, is_spam))
+    said.resembles_ham[asked] = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
     return said

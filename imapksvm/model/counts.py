@@ -8,14 +8,14 @@ import numpy as np
 from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 
 # Each column starts with this many imaginary sightings, shared as the classes are.
-_SMOOTHING = 1
+_SMOOTHING = 0.3
 _NEUTRAL_EVIDENCE = 5
 _SCALE_FLOOR = 0.3
 
 
 @dataclass
 class Counts:
-    seen: Floats  # For each column: in how much ham, and in how much spam.
+    seen: Indices  # For each column: in how much ham, and in how much spam.
     totals: Floats
 
     @classmethod
@@ -23,24 +23,29 @@ class Counts:
         """`rows` has one view."""
         first, end = rows.edges
         slots = (rows.columns - first) * 2 + is_spam.repeat(rows.sizes.ravel())
-        seen = np.bincount(slots, minlength=2 * (end - first)).astype(np.float32)
-        return cls(seen.reshape(-1, 2), np.bincount(is_spam, minlength=2).astype(np.float32))
+        seen = np.bincount(slots, minlength=2 * (end - first))
+        return cls(
+            _bounded(seen).reshape(-1, 2), np.bincount(is_spam, minlength=2).astype(np.float32)
+        )
 
     def add(self, columns: Indices, is_spam: bool, times: int) -> None:
         side = int(is_spam)
-        self.seen[columns, side] = np.maximum(0, self.seen[columns, side] + times)
+        self.seen[columns, side] = _bounded(self.seen[columns, side] + np.int32(times))
         self.totals[side] = max(0, self.totals[side] + times)
 
-    def log_ratios(self, seen: Floats) -> Floats:
+    def log_ratios(self, seen: Indices) -> Floats:
         """The naive Bayes log-count ratio, which is 0 for a column that was never seen."""
         ham_worth, spam_worth = (self.totals.sum() + 2) / (_SMOOTHING * (self.totals + 1))
         ratios: Floats = np.log((seen[:, 1] * spam_worth + 1) / (seen[:, 0] * ham_worth + 1))
         return ratios
 
-    def squared_scales(self) -> Floats:
-        """Rare columns and one-sided columns matter most to an SVM (Wang and Manning, 2012)."""
-        rarity = np.log((self.totals.sum() + 1) / (self.seen[:, 0] + self.seen[:, 1] + 1)) + 0.5
-        squares: Floats = (np.abs(self.log_ratios(self.seen)) + _SCALE_FLOOR) * rarity
+    def squared_scales(self, seen: Indices) -> Floats:
+        """Rare columns and one-sided columns matter most to an SVM (Wang and Manning, 2012).
+
+        Cubing their importance keeps a few telling words from drowning among unknown ones.
+        """
+        rarity = np.log((self.totals.sum() + 1) / (seen[:, 0] + np.float32(1) + seen[:, 1])) + 0.5
+        squares: Floats = ((np.abs(self.log_ratios(seen)) + _SCALE_FLOOR) * rarity) ** 3
         return squares
 
     def scores(self, rows: Rows) -> Floats:
@@ -54,6 +59,15 @@ class Counts:
         """What each column of a row adds to its score."""
         ratios = self.log_ratios(self.seen[columns])
         return ratios * np.abs(ratios) / _total_evidence(np.abs(ratios).sum())
+
+
+def importance(squared_scales: Floats) -> Floats:
+    return np.cbrt(squared_scales)
+
+
+def _bounded(seen: Indices) -> Indices:
+    bounded: Indices = seen.clip(0, np.iinfo(np.uint16).max).astype(np.uint16)
+    return bounded
 
 
 def _total_evidence(strength: Floats) -> Floats:

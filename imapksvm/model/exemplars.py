@@ -15,7 +15,7 @@ class Exemplars:
     keys: Indices
     is_spam: Flags
     is_correction: Flags
-    alphas: Floats  # The dual variable in each view.
+    shares: Floats  # In each view: the dual variable over the length of the vector.
     # Kept apart, so that learning one example does not copy all the others.
     recent: list[Rows] = field(default_factory=list, init=False)
 
@@ -37,10 +37,10 @@ class Exemplars:
         self.keys = np.append(self.keys, key)
         self.is_spam = np.append(self.is_spam, is_spam)
         self.is_correction = np.append(self.is_correction, is_correction)
-        self.alphas = np.vstack([self.alphas, np.zeros(row.views)])
+        self.shares = np.vstack([self.shares, np.zeros(row.views)])
         return len(self) - 1
 
     def merged(self) -> "Exemplars":
         """The same examples with none kept apart, for saving."""
         rows = Rows.join([self.rows, *self.recent], self.rows.edges) if self.recent else self.rows
-        return Exemplars(rows, self.keys, self.is_spam, self.is_correction, self.alphas)
+        return Exemplars(rows, self.keys, self.is_spam, self.is_correction, self.shares)

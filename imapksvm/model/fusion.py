@@ -7,7 +7,7 @@ import numpy as np
 from imapksvm.model.rows import Flags, Floats
 
 # How hard the weights are held to their prior, and the intercept to 0.
-_PULL = 0.3
+_PULL = 0.15
 _INTERCEPT_PULL = 0.2
 # Bounds on the share of each class that carries the other's label.
 _LABEL_NOISE = (0.001, 0.15)

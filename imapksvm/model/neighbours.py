@@ -1,7 +1,7 @@
-"""Nearest neighbours among sparse rows: Kd-trees shortlist, and exact cosines decide.
+"""Nearest neighbours among sparse rows: Kd-trees and postings shortlist, and exact cosines decide.
 
-The paper has two spaces. Here, feature space has the SVMs' column scales, and in sample space
-all columns count the same. `squares` holds the squared scales; None stands for sample space.
+The paper has two spaces. Here, feature space weighs columns by importance, and in sample space
+all count the same. `squares` holds the SVMs' squared scales; None stands for sample space.
 """
 
 from dataclasses import dataclass
@@ -11,15 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from imapksvm.model.counts import importance
 from imapksvm.model.exemplars import Exemplars
+from imapksvm.model.postings import Postings
 from imapksvm.model.rows import Flags, Floats, Indices, gather
 from imapksvm.model.trees import PrunedSet
 
 # Neighbours are compared on the first views only.
 COMPARED_VIEWS = 2
-DIMENSIONS = 32
+DIMENSIONS = 16
 # Columns are folded to this many before projecting, which keeps the projection small.
 FOLDED_COLUMNS = 1 << 13
+# The rare columns offer this many times as many candidates as a tree.
+_SHARING = 3
 
 
 class Found(NamedTuple):
@@ -36,21 +40,22 @@ class Space:
     pruned: PrunedSet
     lengths: Floats  # Of each exemplar's vector.
 
-    def shortlist(self, queries: list[Indices], squares: Floats | None, count: int) -> Indices:
-        points = np.array([self._project(query, squares) for query in queries])
+    def shortlist(self, queries: list[Indices], weights: list[Floats], count: int) -> Indices:
+        points = np.array(list(map(self._project, queries, weights)))
         members, _ = self.pruned.nearest(unit_length(points), count)
         return members
 
     def add(self, columns: Indices, squares: Floats | None, is_spam: bool, joins: bool) -> None:
         """Records the next exemplar, which only becomes a neighbour if it `joins`."""
+        weights = column_weights(columns, squares)
         if joins:
-            point = unit_length(self._project(columns, squares))
+            point = unit_length(self._project(columns, weights))
             self.pruned = self.pruned.with_member(len(self.lengths), point, is_spam)
-        self.lengths = np.append(self.lengths, np.sqrt(column_weights(columns, squares).sum()))
+        self.lengths = np.append(self.lengths, np.sqrt(weights.sum()))
 
-    def _project(self, columns: Indices, squares: Floats | None) -> Floats:
+    def _project(self, columns: Indices, weights: Floats) -> Floats:
         directions = gather(self.projection, columns & (FOLDED_COLUMNS - 1))
-        point: Floats = np.sqrt(column_weights(columns, squares)) @ directions
+        point: Floats = np.sqrt(weights) @ directions
         return point
 
 
@@ -58,20 +63,25 @@ def search(
     queries: list[Indices],
     exemplars: Exemplars,
     spaces: tuple[Space, Space],
+    postings: Postings,
     squares: Floats,
     count: int,
 ) -> Found:
-    """A projection misses some true neighbours, so each space also sees the other's shortlist."""
+    """Each way to shortlist misses some true neighbours, so both spaces see all the shortlists."""
     feature_space, sample_space = spaces
+    weights = [column_weights(query, squares) for query in queries]
     shortlists = (
-        feature_space.shortlist(queries, squares, count),
-        sample_space.shortlist(queries, None, count),
+        feature_space.shortlist(queries, weights, count),
+        sample_space.shortlist(queries, [column_weights(query, None) for query in queries], count),
+        postings.shortlist(
+            queries, weights, feature_space.lengths, sample_space.pruned, _SHARING * count
+        ),
     )
     members = np.sort(np.hstack(shortlists), axis=1)
     is_first = np.diff(members, axis=1, prepend=-1) != 0
     products = np.zeros(members.shape, np.complex64)
     if members.size:
-        products[is_first] = _products(queries, members, is_first, exemplars, squares)
+        products[is_first] = _products(queries, members, is_first, exemplars, weights)
     return Found(
         members,
         products.real / feature_space.lengths[members],
@@ -80,7 +90,11 @@ def search(
 
 
 def _products(
-    queries: list[Indices], members: Indices, wanted: Flags, exemplars: Exemplars, squares: Floats
+    queries: list[Indices],
+    members: Indices,
+    wanted: Flags,
+    exemplars: Exemplars,
+    weighting: list[Floats],
 ) -> NDArray[np.complex64]:
     """Each unit-length query times its members: real in feature space, imaginary in the other."""
     spread = np.zeros(exemplars.rows.edges[COMPARED_VIEWS], np.complex64)
@@ -88,10 +102,11 @@ def _products(
         each: exemplars.row(each, views=COMPARED_VIEWS) for each in set(members[wanted].tolist())
     }
     products = []
-    for query, candidates, is_wanted in zip(queries, members, wanted, strict=True):
+    for query, weights, candidates, is_wanted in zip(
+        queries, weighting, members, wanted, strict=True
+    ):
         others = [rows[member] for member in candidates[is_wanted].tolist()]
         starts = [0, *accumulate(map(len, others[:-1]))]
-        weights = squares[query]
         spread[query] = weights / np.sqrt(weights.sum()) + 1j / len(query) ** 0.5
         products.append(np.add.reduceat(gather(spread, np.concatenate(others)), starts))
         spread[query] = 0
@@ -99,7 +114,7 @@ def _products(
 
 
 def column_weights(columns: Indices, squares: Floats | None) -> Floats:
-    return np.ones(len(columns), np.float32) if squares is None else squares[columns]
+    return np.ones(len(columns), np.float32) if squares is None else importance(squares[columns])
 
 
 def unit_length(points: Floats) -> Floats:

@@ -14,5 +14,5 @@ class Settings:
     support_margin: float = 1.0
     sample_margin: float = 1.1
     max_kept_per_class: int = 1500
-    # Candidates that each class's Kd-tree offers for exact comparison.
-    shortlist: int = 6
+    # Candidates that each Kd-tree offers for exact comparison.
+    shortlist: int = 2

@@ -42,50 +42,52 @@ class ViewSvms:
         shares: Floats = weights / np.sqrt(squares.sum())
         return shares
 
-    def running_margins(self, view: int, columns: Indices) -> Floats:
-        """The margin of the first of `columns` alone, of the first two, and so on."""
-        sums = gather(self._pairs, columns).cumsum()
-        margins: Floats = sums.real / np.sqrt(sums.imag) + self.biases[view]
-        return margins
+    def lengths(self, rows: Rows) -> Floats:
+        lengths: Floats = np.sqrt(rows.sums(gather(self._pairs, rows.columns)).imag)
+        return lengths
 
-    def shift(self, view: int, columns: Indices, amount: float) -> None:
-        """Adds `amount` times a row's vector to the weights."""
-        squares = self.squared_scales[columns]
-        self.table[:, 0][columns] += squares * np.float32(amount / np.sqrt(squares.sum()))
-        self.biases[view] += amount * BIAS_FEATURE**2
+    def rescale(self, columns: Indices, squares: Floats) -> None:
+        """Every example keeps its share, which now counts as the new scales say."""
+        weights, old = gather(self.table, columns).T
+        self.table[columns] = np.column_stack([weights * (squares / old), squares])
+
+    def shift(self, columns: Indices, share: float) -> None:
+        """Adds `share` times a row's scaled columns to the weights."""
+        self.table[:, 0][columns] += self.squared_scales[columns] * np.float32(share)
 
     def descend(
         self,
         view: int,
         members: Sequence[Indices],
         signs: Floats,
-        alphas: Floats,
+        shares: Floats,
         cost: float,
         tolerance: float,
         max_sweeps: int,
     ) -> Floats:
-        """Coordinate descent on the dual variables of `members`; returns their new values.
+        """Coordinate descent on the dual variables of `members`; returns their new shares.
 
-        All other examples keep theirs. See Hsieh et al., ICML 2008, algorithm 1.
+        A share is a dual variable over the length of its vector. See Hsieh et al., ICML 2008,
+        algorithm 1. The bias stays: every example holds it in place, so a few must not move it.
         """
-        pairs = self._pairs
+        pairs, bias = self._pairs, float(self.biases[view])
         ridge = 1 / (2 * cost)
-        curvature = 1 + BIAS_FEATURE**2 + ridge
-        duals = alphas.tolist()
+        found = shares.tolist()
         for _ in range(max_sweeps):
             is_settled = True
             for index, (columns, sign) in enumerate(zip(members, signs.tolist(), strict=True)):
                 sums = complex(gather(pairs, columns).sum())
-                margin = sums.real / sums.imag**0.5 + float(self.biases[view])
-                gradient = sign * margin - 1 + ridge * duals[index]
-                step = max(-gradient / curvature, -duals[index])
+                length = sums.imag**0.5
+                dual = found[index] * length
+                gradient = sign * (sums.real / length + bias) - 1 + ridge * dual
+                step = max(-gradient / (1 + ridge), -dual)
                 if abs(step) > tolerance:
-                    self.shift(view, columns, sign * step)
-                    duals[index] += step
+                    self.shift(columns, sign * step / length)
+                    found[index] += step / length
                     is_settled = False
             if is_settled:
                 break
-        return np.array(duals)
+        return np.array(found)
 
 
 def duals(signed_margins: Floats, cost: float) -> Floats:

@@ -20,6 +20,7 @@ from imapksvm.model.neighbours import (
     column_weights,
     unit_length,
 )
+from imapksvm.model.postings import Postings
 from imapksvm.model.pruning import near_boundary
 from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 from imapksvm.model.settings import Settings
@@ -59,7 +60,7 @@ def fit_committee(
     def fit_view(view: int) -> tuple[Counts, Floats]:
         in_view = rows.take(chosen, view, views=1)
         counts = Counts.of(in_view, is_spam)
-        svms.squared_scales[slice(*in_view.edges)] = counts.squared_scales()
+        svms.squared_scales[slice(*in_view.edges)] = counts.squared_scales(counts.seen)
         return counts, _fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
 
     counts, margins = zip(*two_at_a_time(fit_view, range(rows.views)), strict=True)
@@ -69,16 +70,20 @@ def fit_committee(
         for limit in (settings.support_margin, settings.sample_margin)
     )
     kept = chosen[is_kept]
+    kept_rows = rows.take(kept)
     alphas = duals(signed[is_kept], settings.cost) * _has_both_classes(is_spam)
+    shares = alphas / svms.lengths(kept_rows)
     exemplars = Exemplars(
-        rows.take(kept), examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], alphas
+        kept_rows, examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], shares
     )
     spaces = two_at_a_time(
         partial(_fit_space, exemplars),
         (is_support[is_kept], is_kept[is_kept]),
         (svms.squared_scales, None),
     )
-    return Committee(svms, counts[0], exemplars, *spaces)
+    postings = Postings.of(exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS))
+    everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
+    return Committee(svms, everywhere, exemplars, postings, *spaces)
 
 
 def _has_both_classes(is_spam: Flags) -> bool:
@@ -139,7 +144,7 @@ def _main_directions(vectors: Any, is_spam: Flags) -> Floats:
 
     # Rows are in the order of their digests, so the first ones are a fair and stable sample.
     sample = vectors[:_ROWS_FOR_PROJECTION]
-    _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=3, random_state=0)
+    _, _, directions = randomized_svd(sample, DIMENSIONS, n_iter=2, random_state=0)
     return np.ascontiguousarray(directions.T, np.float32)
 
 

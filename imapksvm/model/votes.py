@@ -17,8 +17,9 @@ def spam_share(distances: Floats, is_spam: Flags, count: int) -> Floats:
     return shares
 
 
-def closest(similarities: Floats, among: Flags) -> Floats:
-    best: Floats = similarities.max(axis=1, where=among, initial=0)
+def closest(similarities: Floats, among: Flags, count: int = 1) -> Floats:
+    """The mean similarity of the `count` nearest. Missing ones count as 0."""
+    best: Floats = np.sort(similarities * among, axis=1)[:, -count:].sum(axis=1) / count
     return best
 
 
