@@ -6,18 +6,16 @@ from imapksvm.filter.vectors import HEADERS, WORDS, rows_of
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
 from imapksvm.model.cooperative import Assessment, CooperativeModel
-from imapksvm.model.rows import Flags, Indices
+from imapksvm.model.rows import Flags, Floats, Indices
 
-# In log-odds: what the headers must add to earn a second look, and the score that needs none.
-_SUSPECT_HEADERS = 1.0
-_CLEAR_SPAM = 6.0
-# Choosing the worst part of any text inflates its score.
-_PENALTY = 0.5
-# Below these log-odds, the worst part of a text is no reason to overrule the whole.
-_TELLING = 3.0
+# In log-odds. A higher score needs no second look, and a guess at padding never earns one.
+_CLEAR_SPAM = 5.5
+# Unless the headers add this much and the rest scores so high, the look ends at even odds.
+_TELLING_HEADERS = 1.5
+_TELLING_REST = 3.0
+_MIN_MARGIN_GAIN = 0.15
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
-_MIN_MARGIN_GAIN = 0.1
 _FOOTER_BYTES = 400
 
 
@@ -33,13 +31,11 @@ def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, l
         return found, judged
     indices = np.array(list(rests))
     again = model.assess(rows_of(list(rests.values())))
-    again = again._replace(log_odds=again.log_odds - _PENALTY)
     gains = again.opinions[:, WORDS] - found.opinions[indices, WORDS]
-    is_worse = (
-        _is_familiar(list(rests.values()), again, model)
-        & (gains > _MIN_MARGIN_GAIN)
-        & (again.log_odds > np.maximum(_TELLING, found.log_odds[indices]))
-    )
+    is_padded = (gains > _MIN_MARGIN_GAIN) & (again.log_odds > 0)
+    is_convincing = _is_convincing(list(rests.values()), again, model)
+    again.log_odds[:] = np.minimum(again.log_odds, _CLEAR_SPAM * is_convincing)
+    is_worse = is_padded & (again.log_odds > found.log_odds[indices])
     for whole, part in zip(found.arrays(), again.arrays(), strict=True):
         whole[indices[is_worse]] = part[is_worse]
     for index in indices[is_worse].tolist():
@@ -47,18 +43,23 @@ def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, l
     return found, judged
 
 
-def _is_familiar(rests: list[Extract], found: Assessment, model: CooperativeModel) -> Flags:
-    """A newsletter's footer scores as spam too, so for a short rest the score is no substitute."""
-    is_close = ~found.in_zone | (found.neighbours.likeness >= model.calibration.familiar)
-    is_long = np.array([len(rest.text.encode()) > _FOOTER_BYTES for rest in rests])
-    return np.asarray(is_close | (is_long & ~found.is_unfamiliar))
-
-
 def _suspects(found: Assessment, model: CooperativeModel) -> Indices:
-    by_headers = found.opinions[:, HEADERS] * model.calibration.without_votes.weights[HEADERS]
     # What the user has vouched for stays vouched for.
     is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
-    return np.flatnonzero(is_open & (by_headers > _SUSPECT_HEADERS))
+    return np.flatnonzero(is_open & (_by_headers(found, model) > 0))
+
+
+def _is_convincing(rests: list[Extract], found: Assessment, model: CooperativeModel) -> Flags:
+    """A newsletter's footer scores as spam too, so a short rest must be close to known spam."""
+    is_close = ~found.in_zone | (found.neighbours.likeness >= model.calibration.familiar)
+    is_long = np.array([len(rest.text.encode()) > _FOOTER_BYTES for rest in rests])
+    is_telling = (_by_headers(found, model) > _TELLING_HEADERS) & (found.log_odds > _TELLING_REST)
+    return np.asarray(is_telling & (is_close | (is_long & ~found.is_unfamiliar)))
+
+
+def _by_headers(found: Assessment, model: CooperativeModel) -> Floats:
+    log_odds: Floats = found.opinions[:, HEADERS] * model.calibration.without_votes.weights[HEADERS]
+    return log_odds
 
 
 def _unpadded(mail: Extract, model: CooperativeModel) -> Extract | None:

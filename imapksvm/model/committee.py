@@ -38,13 +38,13 @@ class Committee:
     def learn(
         self, key: int, row: Rows, is_spam: bool, is_correction: bool, settings: Settings
     ) -> None:
-        self.count(row.columns, is_spam, 1)
+        self.count(row, is_spam, 1, settings)
         signed_margins = self.svms.margins(row)[0] * (1 if is_spam else -1)
         compared = row.row(0, views=COMPARED_VIEWS)
         others = self._working_set(compared, settings)
         index = self.exemplars.append(key, row, is_spam, is_correction)
         is_support = signed_margins[0] < settings.support_margin
-        self.feature_space.add(compared, self.svms.squared_scales, is_spam, is_support)
+        self.feature_space.add(compared, self.counts, is_spam, is_support)
         is_near = is_correction or signed_margins[0] < settings.sample_margin
         self.sample_space.add(compared, None, is_spam, is_near)
         if is_near:
@@ -59,22 +59,22 @@ class Committee:
         exemplars.keys[index] = FORGOTTEN
         for view, share in enumerate(exemplars.shares[index].tolist()):
             self.svms.shift(exemplars.row(index, view), -share if is_spam else share)
-        self.count(exemplars.row(index, views=views), is_spam, -1)
+        self.count(exemplars.whole(index), is_spam, -1, settings)
         for space in (self.feature_space, self.sample_space):
             space.pruned = space.pruned.without(index)
         others = self._working_set(exemplars.row(index, views=COMPARED_VIEWS), settings)
         for view in range(views):
             self._descend(view, others, settings)
 
-    def count(self, columns: Indices, is_spam: bool, times: int) -> None:
-        """The scales of these columns follow at once. The others hardly change."""
-        self.counts.add(columns, is_spam, times)
-        self.svms.rescale(columns, self.counts.squared_scales(self.counts.seen[columns]))
+    def count(self, row: Rows, is_spam: bool, times: int, settings: Settings) -> None:
+        """The scales of its columns follow at once. The others hardly change."""
+        self.counts.add(row.columns, is_spam, times)
+        powers = np.array(settings.sharpness[: row.views], np.float32).repeat(row.sizes[0])
+        self.svms.rescale(row.columns, self.counts.importance(row.columns) ** powers)
 
     def _search(self, queries: list[Indices], count: int) -> Found:
         spaces = (self.feature_space, self.sample_space)
-        squares = self.svms.squared_scales
-        return search(queries, self.exemplars, spaces, self.postings, squares, count)
+        return search(queries, self.exemplars, spaces, self.postings, self.counts, count)
 
     def _working_set(self, columns: Indices, settings: Settings) -> list[int]:
         """The exemplars that a change at `columns` disturbs most."""

@@ -93,7 +93,7 @@ class CooperativeModel:
         if self.committee.exemplars.find(key) is None:
             # Pruning kept no columns for a known key, but they are the same as the new ones.
             for was_spam in self.is_spam[self.keys == key]:
-                self.committee.count(row.columns, was_spam, -1)
+                self.committee.count(row, was_spam, -1, self.settings)
         self.forget(key)
         self.committee.learn(key, row, is_spam, is_correction, self.settings)
         self.keys = np.append(self.keys, key)

@@ -39,14 +39,12 @@ class Counts:
         ratios: Floats = np.log((seen[:, 1] * spam_worth + 1) / (seen[:, 0] * ham_worth + 1))
         return ratios
 
-    def squared_scales(self, seen: Indices) -> Floats:
-        """Rare columns and one-sided columns matter most to an SVM (Wang and Manning, 2012).
-
-        Cubing their importance keeps a few telling words from drowning among unknown ones.
-        """
+    def importance(self, columns: Indices | None = None) -> Floats:
+        """Rare columns and one-sided columns matter most (Wang and Manning, 2012)."""
+        seen = self.seen if columns is None else gather(self.seen, columns)
         rarity = np.log((self.totals.sum() + 1) / (seen[:, 0] + np.float32(1) + seen[:, 1])) + 0.5
-        squares: Floats = ((np.abs(self.log_ratios(seen)) + _SCALE_FLOOR) * rarity) ** 3
-        return squares
+        importance: Floats = (np.abs(self.log_ratios(seen)) + _SCALE_FLOOR) * rarity
+        return importance
 
     def scores(self, rows: Rows) -> Floats:
         """The mean log ratio of each row, weighted towards its most telling columns."""
@@ -59,10 +57,6 @@ class Counts:
         """What each column of a row adds to its score."""
         ratios = self.log_ratios(self.seen[columns])
         return ratios * np.abs(ratios) / _total_evidence(np.abs(ratios).sum())
-
-
-def importance(squared_scales: Floats) -> Floats:
-    return np.cbrt(squared_scales)
 
 
 def _bounded(seen: Indices) -> Indices:

@@ -28,6 +28,10 @@ class Exemplars:
             return self.rows.row(index, view, views)
         return self.recent[past_fitted].row(0, view, views)
 
+    def whole(self, index: int) -> Rows:
+        past_fitted = index - len(self.rows)
+        return self.rows.take([index]) if past_fitted < 0 else self.recent[past_fitted]
+
     def find(self, key: int) -> int | None:
         found = np.flatnonzero(self.keys == key)
         return int(found[0]) if len(found) else None

@@ -1,7 +1,7 @@
 """Nearest neighbours among sparse rows: Kd-trees and postings shortlist, and exact cosines decide.
 
 The paper has two spaces. Here, feature space weighs columns by importance, and in sample space
-all count the same. `squares` holds the SVMs' squared scales; None stands for sample space.
+all count the same. Where a function takes `counts`, None stands for sample space.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from imapksvm.model.counts import importance
+from imapksvm.model.counts import Counts
 from imapksvm.model.exemplars import Exemplars
 from imapksvm.model.postings import Postings
 from imapksvm.model.rows import Flags, Floats, Indices, gather
@@ -45,9 +45,9 @@ class Space:
         members, _ = self.pruned.nearest(unit_length(points), count)
         return members
 
-    def add(self, columns: Indices, squares: Floats | None, is_spam: bool, joins: bool) -> None:
+    def add(self, columns: Indices, counts: Counts | None, is_spam: bool, joins: bool) -> None:
         """Records the next exemplar, which only becomes a neighbour if it `joins`."""
-        weights = column_weights(columns, squares)
+        weights = column_weights(columns, counts)
         if joins:
             point = unit_length(self._project(columns, weights))
             self.pruned = self.pruned.with_member(len(self.lengths), point, is_spam)
@@ -64,12 +64,12 @@ def search(
     exemplars: Exemplars,
     spaces: tuple[Space, Space],
     postings: Postings,
-    squares: Floats,
+    counts: Counts,
     count: int,
 ) -> Found:
     """Each way to shortlist misses some true neighbours, so both spaces see all the shortlists."""
     feature_space, sample_space = spaces
-    weights = [column_weights(query, squares) for query in queries]
+    weights = [column_weights(query, counts) for query in queries]
     shortlists = (
         feature_space.shortlist(queries, weights, count),
         sample_space.shortlist(queries, [column_weights(query, None) for query in queries], count),
@@ -113,8 +113,8 @@ def _products(
     return np.concatenate(products)
 
 
-def column_weights(columns: Indices, squares: Floats | None) -> Floats:
-    return np.ones(len(columns), np.float32) if squares is None else importance(squares[columns])
+def column_weights(columns: Indices, counts: Counts | None) -> Floats:
+    return np.ones(len(columns), np.float32) if counts is None else counts.importance(columns)
 
 
 def unit_length(points: Floats) -> Floats:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 class Settings:
     # The SVM's C.
     cost: float = 8.0
+    # For each view, the power of a column's importance that is its squared scale. A high one keeps
+    # a few telling words from drowning among unknown ones, and a low one is steadier.
+    sharpness: tuple[int, ...] = (3, 1, 1, 2, 3)
     uses_counts: bool = True
     # The critical zone: neighbours are asked when the SVMs' log-odds lie between these.
     zone: tuple[float, float] = (-5.0, 12.0)

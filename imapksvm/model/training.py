@@ -60,7 +60,7 @@ def fit_committee(
     def fit_view(view: int) -> tuple[Counts, Floats]:
         in_view = rows.take(chosen, view, views=1)
         counts = Counts.of(in_view, is_spam)
-        svms.squared_scales[slice(*in_view.edges)] = counts.squared_scales(counts.seen)
+        svms.squared_scales[slice(*in_view.edges)] = counts.importance() ** settings.sharpness[view]
         return counts, _fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
 
     counts, margins = zip(*two_at_a_time(fit_view, range(rows.views)), strict=True)
@@ -76,13 +76,11 @@ def fit_committee(
     exemplars = Exemplars(
         kept_rows, examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], shares
     )
+    everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
     spaces = two_at_a_time(
-        partial(_fit_space, exemplars),
-        (is_support[is_kept], is_kept[is_kept]),
-        (svms.squared_scales, None),
+        partial(_fit_space, exemplars), (is_support[is_kept], is_kept[is_kept]), (everywhere, None)
     )
     postings = Postings.of(exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS))
-    everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
     return Committee(svms, everywhere, exemplars, postings, *spaces)
 
 
@@ -123,9 +121,9 @@ def _fit_view(
     return margins
 
 
-def _fit_space(exemplars: Exemplars, is_member: Flags, squares: Floats | None) -> Space:
+def _fit_space(exemplars: Exemplars, is_member: Flags, counts: Counts | None) -> Space:
     rows = exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS)
-    weights = column_weights(rows.columns, squares)
+    weights = column_weights(rows.columns, counts)
     lengths = np.sqrt(rows.sums(weights).sum(axis=1))
     values = np.sqrt(weights) / lengths.repeat(rows.sizes.sum(axis=1))
     folded = rows.columns & (FOLDED_COLUMNS - 1)

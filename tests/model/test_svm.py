@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from imapksvm.model.counts import importance
 from imapksvm.model.postings import Postings
 from imapksvm.model.rows import Rows
 from imapksvm.model.settings import Settings
@@ -61,7 +60,7 @@ def test_neighbours_have_exact_cosines_in_both_spaces(examples, batch):
     found = batch.neighbours(examples.rows, np.array([7]), COUNT)
     vectors = np.zeros((COUNT, 2 * WIDTH))
     vectors[EVERYONE.repeat(20), examples.rows.columns] = 1
-    scaled = vectors * np.sqrt(importance(batch.svms.squared_scales))
+    scaled = vectors * np.sqrt(batch.counts.importance())
     for similarities, space in ((found.in_sample_space, vectors), (found.in_feature_space, scaled)):
         unit = space / np.linalg.norm(space, axis=1, keepdims=True)
         by_member = np.bincount(found.members[0], similarities[0])
