@@ -172,18 +172,25 @@ def modern(corpora: Sequence[Corpus]) -> None:
 
 
 def evasion(corpora: Sequence[Corpus]) -> None:
-    history, later = corpora[0].messages[:_HISTORY], corpora[0].messages[_HISTORY:]
-    pupil, spam = Pupil(history), [message for message in later if message.is_spam]
-    ham_texts = [extract(message.raw).text for message in later if not message.is_spam]
+    table("Evasion", "Disguise", "Spam moved", "Moved or unsure", "Moved falls ≤5 points")
+    _evade(corpora[0], "", list(disguises.EVASIONS))
+    _evade(corpora[1], f"{corpora[1].name}, which has no headers: ", list(disguises.EVASIONS)[-2:])
+
+
+def _evade(corpus: Corpus, prefix: str, names: Sequence[str]) -> None:
+    size = DEVELOPMENT[corpus.name]
+    pupil, later = Pupil(corpus.messages[:size]), corpus.messages[size:]
+    spam = [message for message in later if message.is_spam]
+    ham_texts = [extract(message.raw).text for message in later if not message.is_spam] * 3
     prose = [" ".join(ham_texts[3 * i : 3 * i + 30])[:4000] for i in range(len(spam))]
     plain = Figures.of(pupil.judge(spam))
-    table("Evasion", "Disguise", "Spam moved", "Moved or unsure", "Moved falls ≤5 points")
-    row("none", f"{plain.moved:.1f}%", f"{_caught(plain):.1f}%", "")
-    for name, disguise in disguises.EVASIONS.items():
+    row(f"{prefix}none", f"{plain.moved:.1f}%", f"{_caught(plain):.1f}%", "")
+    for name in names:
+        disguise = disguises.EVASIONS[name]
         sly = [m._replace(raw=disguise(m.raw, text)) for m, text in zip(spam, prose, strict=True)]
         figures = Figures.of(pupil.judge(sly))
         is_met = figures.moved >= plain.moved - 5
-        row(name, f"{figures.moved:.1f}%", f"{_caught(figures):.1f}%", verdict(is_met))
+        row(prefix + name, f"{figures.moved:.1f}%", f"{_caught(figures):.1f}%", verdict(is_met))
 
 
 _PARTS = {

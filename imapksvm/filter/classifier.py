@@ -167,6 +167,7 @@ class Classifier:
             found.log_odds.tolist(),
             found.is_unfamiliar.tolist(),
             found.neighbours.copied_correction.tolist(),
+            (padding.by_headers(found, self.model) > 0).tolist(),
         )
         return [limits.decide(case) for case in cases]
 

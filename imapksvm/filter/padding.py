@@ -2,79 +2,81 @@
 
 import numpy as np
 
-from imapksvm.filter.vectors import HEADERS, WORDS, rows_of
+from imapksvm.batches import batched
+from imapksvm.filter.vectors import BATCH, HEADERS, WORDS, rows_of
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
 from imapksvm.model.cooperative import Assessment, CooperativeModel
-from imapksvm.model.rows import Flags, Floats, Indices
+from imapksvm.model.rows import Flags, Floats
 
 # In log-odds. A higher score needs no second look, and a guess at padding never earns one.
 _CLEAR_SPAM = 5.5
-# Unless the headers add this much and the rest scores so high, the look ends at even odds.
-_TELLING_HEADERS = 1.5
+# A rest that scores lower, or does not convince, leaves the message at even odds.
 _TELLING_REST = 3.0
-_MIN_MARGIN_GAIN = 0.15
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
-_FOOTER_BYTES = 400
+_MIN_MARGIN_GAIN = 0.05
+# Good mail often ends in an advertisement or small print, so a rest this short must show more.
+_FOOTER_BYTES = 550
+_FOOTER_MARGIN_GAIN = 0.15
+_FOOTER_HEADERS = 1.5
 
 
 def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, list[Extract]]:
     """The assessment of each message, and the part of it that was assessed."""
     found, judged = model.assess(rows_of(mails)), list(mails)
-    rests = {
-        index: rest
-        for index in _suspects(found, model).tolist()
-        if (rest := _unpadded(mails[index], model))
-    }
-    if not rests:
-        return found, judged
-    indices = np.array(list(rests))
-    again = model.assess(rows_of(list(rests.values())))
-    gains = again.opinions[:, WORDS] - found.opinions[indices, WORDS]
-    is_padded = (gains > _MIN_MARGIN_GAIN) & (again.log_odds > 0)
-    is_convincing = _is_convincing(list(rests.values()), again, model)
-    again.log_odds[:] = np.minimum(again.log_odds, _CLEAR_SPAM * is_convincing)
-    is_worse = is_padded & (again.log_odds > found.log_odds[indices])
-    for whole, part in zip(found.arrays(), again.arrays(), strict=True):
-        whole[indices[is_worse]] = part[is_worse]
-    for index in indices[is_worse].tolist():
-        judged[index] = rests[index]
+    # What the user has vouched for stays vouched for.
+    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
+    suspects = np.flatnonzero(is_open & (by_headers(found, model) > 0)).tolist()
+    guesses = [(index, rest) for index in suspects for rest in _rests(mails[index], model)]
+    margins = found.opinions[:, WORDS].copy()
+    for batch in batched(guesses, BATCH):
+        indices, rests = map(list, zip(*batch, strict=True))
+        again = _weighed(rests, margins[indices], model)
+        for place, index in enumerate(indices):
+            if again.log_odds[place] > found.log_odds[index]:
+                judged[index] = rests[place]
+                for whole, part in zip(found.arrays(), again.arrays(), strict=True):
+                    whole[index] = part[place]
     return found, judged
 
 
-def _suspects(found: Assessment, model: CooperativeModel) -> Indices:
-    # What the user has vouched for stays vouched for.
-    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
-    return np.flatnonzero(is_open & (_by_headers(found, model) > 0))
-
-
-def _is_convincing(rests: list[Extract], found: Assessment, model: CooperativeModel) -> Flags:
-    """A newsletter's footer scores as spam too, so a short rest must be close to known spam."""
-    is_close = ~found.in_zone | (found.neighbours.likeness >= model.calibration.familiar)
-    is_long = np.array([len(rest.text.encode()) > _FOOTER_BYTES for rest in rests])
-    is_telling = (_by_headers(found, model) > _TELLING_HEADERS) & (found.log_odds > _TELLING_REST)
-    return np.asarray(is_telling & (is_close | (is_long & ~found.is_unfamiliar)))
-
-
-def _by_headers(found: Assessment, model: CooperativeModel) -> Floats:
+def by_headers(found: Assessment, model: CooperativeModel) -> Floats:
+    """What the headers add to the log-odds."""
     log_odds: Floats = found.opinions[:, HEADERS] * model.calibration.without_votes.weights[HEADERS]
     return log_odds
 
 
-def _unpadded(mail: Extract, model: CooperativeModel) -> Extract | None:
-    """`mail` from the word where the rest weighs most for spam, unless the whole weighs more."""
+def _weighed(rests: list[Extract], whole_margins: Floats, model: CooperativeModel) -> Assessment:
+    """The assessment of each rest, with only the log-odds that it can lend to its message."""
+    found = model.assess(rows_of(rests))
+    is_footer = np.array([len(rest.text.encode()) <= _FOOTER_BYTES for rest in rests])
+    gains = found.opinions[:, WORDS] - whole_margins
+    is_padded = gains > np.where(is_footer, _FOOTER_MARGIN_GAIN, _MIN_MARGIN_GAIN)
+    is_known = np.where(is_footer, _is_more_than_a_footer(found, model), ~found.is_unfamiliar)
+    limits = _CLEAR_SPAM * (is_known & (found.log_odds > _TELLING_REST))
+    lent = np.where(is_padded & (found.log_odds > 0), np.minimum(found.log_odds, limits), -np.inf)
+    return found._replace(log_odds=lent)
+
+
+def _is_more_than_a_footer(found: Assessment, model: CooperativeModel) -> Flags:
+    is_close = ~found.in_zone | (found.neighbours.likeness >= model.calibration.familiar)
+    return np.asarray(is_close & (by_headers(found, model) > _FOOTER_HEADERS))
+
+
+def _rests(mail: Extract, model: CooperativeModel) -> list[Extract]:
+    """`mail` from where the rest has most evidence of spam, and from where that is densest."""
     text = mail.text.encode()
     if len(text) < _MIN_PADDING_BYTES + _MIN_REST_BYTES:
-        return None
+        return []
     columns, offsets = features.located(mail, WORDS)
     from_end = np.argsort(-offsets, kind="stable")
     _, last_uses = np.unique(columns[from_end], return_index=True)
     from_end = from_end[np.sort(last_uses)]
-    weights = model.committee.svms.contributions(columns[from_end]).cumsum()
     cuts = offsets[from_end] - len(features.heading(mail).encode())
     is_allowed = (cuts >= _MIN_PADDING_BYTES) & (cuts <= len(text) - _MIN_REST_BYTES)
-    best = np.where(is_allowed, weights, -np.inf).argmax()
-    if not is_allowed[best] or weights[best] <= weights[cuts >= 0][-1]:
-        return None
-    return mail._replace(text=text[cuts[best] :].decode(errors="ignore"))
+    if not is_allowed.any():
+        return []
+    weights, lengths = model.committee.svms.running_totals(columns[from_end])
+    best = {cuts[is_allowed][each[is_allowed].argmax()] for each in (weights, weights / lengths)}
+    return [mail._replace(text=text[cut:].decode(errors="ignore")) for cut in sorted(best)]

@@ -15,12 +15,15 @@ _UNSURE_ODDS = 1 / 3
 _FEW_HAM_CAUTION = 14
 _FEW_SPAM_CAUTION = 10
 _WIDEST_AT_SPAM = 50
+# Good mail can quote or imitate spam, so text that the headers do not back takes more log-odds.
+_TEXT_ALONE_CAUTION = 0.4
 
 
 class Case(NamedTuple):
     log_odds: float
     is_unfamiliar: bool
     copied_correction: float  # 1 for a near copy of mail corrected to spam, -1 to ham.
+    has_spam_headers: bool = True
 
 
 def needs(ham_count: int, spam_count: int) -> str | None:
@@ -54,8 +57,9 @@ class Thresholds:
             return "ham", ""
         if self.needs:
             return "unsure", f"Nothing is called spam until the filter has {self.needs}."
-        if case.log_odds < self.spam:
-            return "unsure", f"Spam takes a score of {1 / (1 + math.exp(-self.spam)):.4f}."
+        needed = self.spam + (0 if case.has_spam_headers else _TEXT_ALONE_CAUTION)
+        if case.log_odds < needed:
+            return "unsure", f"Spam takes a score of {1 / (1 + math.exp(-needed)):.4f}."
         if case.copied_correction < 0:
             return "unsure", "It is a near copy of mail that you marked as ham."
         if case.is_unfamiliar:

@@ -28,6 +28,8 @@ _VOTE_PRIOR = (3.0, 1.0, 3.0)
 _UNFAMILIAR_SHARE = 0.04
 _HIGH_LOG_ODDS = 3
 _ALWAYS_FAMILIAR = 0.5
+# Between the mean opinions on the two classes: what chance gives, and what earns the full prior.
+_CHANCE_GAP = 0.1
 _TELLING_GAP = 0.3
 # This quantile of held-out ham seldom has higher log-odds than these.
 _HAM_TAIL = 0.9975
@@ -146,7 +148,7 @@ def _shared_out(prior: Floats, worth: Floats) -> Floats:
 
 
 def _informative(opinions: Floats, is_spam: Flags) -> Floats:
-    """1 for an opinion that tells the classes apart, and near 0 for that of a blank view."""
+    """1 for an opinion that tells the classes apart, and 0 for that of a blank view."""
     gap = opinions[is_spam].mean(axis=0) - opinions[~is_spam].mean(axis=0)
-    shares: Floats = np.clip(gap / _TELLING_GAP, 0, 1)
+    shares: Floats = np.clip((gap - _CHANCE_GAP) / (_TELLING_GAP - _CHANCE_GAP), 0, 1)
     return shares

@@ -42,6 +42,11 @@ class ViewSvms:
         shares: Floats = weights / np.sqrt(squares.sum())
         return shares
 
+    def running_totals(self, columns: Indices) -> tuple[Floats, Floats]:
+        """The weight and length of the first of `columns` alone, of the first two, and so on."""
+        sums = gather(self._pairs, columns).cumsum()
+        return sums.real, np.sqrt(sums.imag)
+
     def lengths(self, rows: Rows) -> Floats:
         lengths: Floats = np.sqrt(rows.sums(gather(self._pairs, rows.columns)).imag)
         return lengths

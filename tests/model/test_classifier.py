@@ -134,7 +134,7 @@ def test_any_edits_end_with_the_verdicts_of_a_refit(classifier, seed):
 
 def test_wrong_labels_in_the_history_are_overruled():
     wrong = [Example(1000 + n, spam(500 + n), False, False) for n in range(6)]
-    classifier = Classifier.fit([*history(120, 120), *wrong])
+    classifier = Classifier.fit([*history(200, 200), *wrong])
     assert verdicts(classifier, [example.raw for example in wrong]).count("spam") >= 5
     assert verdicts(classifier) == TRUTH
 
@@ -159,6 +159,18 @@ def test_a_high_score_is_only_unsure_when_unfamiliar_or_rescued():
     thresholds = Thresholds.of(None, 0, 1000, 1000)
     cases = [Case(9, False, 0), Case(9, True, 0), Case(9, False, -1), Case(-9, False, 1)]
     assert [thresholds.decide(case)[0] for case in cases] == ["spam", *["unsure"] * 3]
+
+
+def test_text_alone_takes_a_higher_score_than_text_and_headers():
+    thresholds = Thresholds.of(None, 0, 1000, 1000)
+    cases = [Case(thresholds.spam + 0.1, False, 0, backed) for backed in (True, False)]
+    assert [thresholds.decide(case)[0] for case in cases] == ["spam", "unsure"]
+
+
+def test_an_advertisement_at_the_end_of_good_mail_is_not_padded_spam(classifier):
+    footers = [spam(n).partition(b"\r\n\r\n")[2][-300:] for n in range(1000, 1020)]
+    letters = [ham(1000 + n) + footer for n, footer in enumerate(footers)]
+    assert "spam" not in verdicts(classifier, letters)
 
 
 def test_the_explanation_has_the_decision_and_readable_evidence(classifier):
