@@ -20,6 +20,7 @@ from imapksvm.mail.extract import extract
 # The most 1-ROCA, and the least spam moved.
 _ONLINE_TARGETS = {"spamassassin": (0.03, 90), "enron-dev": (0.13, 85), "zh-dev": (0.07, 85)}
 _NEW_USERS = ((1000, 0), (1000, 5), (1000, 20), (1000, 50), (1000, 200), (30, 500))
+_SEEDS = range(3)
 _HISTORY = DEVELOPMENT["spamassassin"]
 
 
@@ -80,13 +81,13 @@ def _frozen(corpus: Corpus, size: int) -> None:
     clean = Trial(corpus, "frozen", history, later)
     clean.show_verdicts(f"frozen at {size:,}", 0.3, 70)
     spam = [message for message in history if message.is_spam]
-    wrong = set(random.Random(0).sample(spam, len(spam) // 20))
-    noisy = [
-        message._replace(is_spam=False) if message in wrong else message for message in history
-    ]
-    trial = Trial(corpus, "frozen", noisy, later)
-    is_met = trial.ours.lost <= clean.ours.lost and trial.ours.moved >= clean.ours.moved - 5
-    trial.show("the same, 5% of spam labelled ham", "no more lost, ≤5 points less moved", is_met)
+    for seed in _SEEDS:
+        wrong = set(random.Random(seed).sample(spam, len(spam) // 20))
+        noisy = [each._replace(is_spam=False) if each in wrong else each for each in history]
+        trial = Trial(corpus, "frozen", noisy, later)
+        is_met = trial.ours.lost <= clean.ours.lost and trial.ours.moved >= clean.ours.moved - 5
+        name = f"the same, 5% of spam labelled ham, draw {seed + 1}"
+        trial.show(name, "no more lost, ≤5 points less moved", is_met)
 
 
 def _new_user(corpus: Corpus, ham: int, spam: int) -> None:
@@ -124,11 +125,11 @@ def _changes(first: Classifier, second: Classifier, messages: Sequence[Message])
 
 
 def _edited(
-    history: Sequence[Message], arrivals: Sequence[Message]
+    history: Sequence[Message], arrivals: Sequence[Message], seed: int
 ) -> tuple[Classifier, Classifier]:
     """A model after as many random edits as it takes without a refit, and the full refit."""
     examples = {key: Example(key, m.raw, m.is_spam, False) for key, m in enumerate(history)}
-    classifier, chance = Classifier.fit(examples.values()), random.Random(0)
+    classifier, chance = Classifier.fit(examples.values()), random.Random(seed)
     for key, message in enumerate(arrivals, start=len(history)):
         if classifier.wants_refit:
             break
@@ -154,8 +155,9 @@ def stability(corpora: Sequence[Corpus]) -> None:
         marked = Pupil(m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history).classifier
         _show_changes(f"The history's spam has {name}", 0.5, _changes(plain, marked, later))
     for size in (2000, _HISTORY, 4500):
-        changes = _changes(*_edited(messages[:size], messages[size:]), messages[size:])
-        _show_changes(f"Edits against a refit, history {size:,}", 1, changes)
+        history, later = messages[:size], messages[size:]
+        worst = max(_changes(*_edited(history, later, seed), later) for seed in range(5))
+        _show_changes(f"Edits against a refit, history {size:,}, worst of 5 draws", 1, worst)
 
 
 def modern(corpora: Sequence[Corpus]) -> None:

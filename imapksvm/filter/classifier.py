@@ -36,8 +36,8 @@ _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 _NEIGHBOURS_SHOWN = 5
 _CHANGES_BEFORE_REFIT = (8, 1000)
 # These take the model further from a batch fit than a label that it expected.
-_CORRECTION_WEIGHT = 4
-_REVERSAL_WEIGHT = 25
+_CORRECTION_WEIGHT = 6
+_REVERSAL_WEIGHT = 40
 
 
 class Example(NamedTuple):
@@ -62,7 +62,7 @@ class Classifier:
         labels = [(example.key, example.is_spam, example.is_correction) for example in listed]
         keys, is_spam, is_correction = np.array(labels, np.int64).reshape(-1, 3).T
         with vectorising([example.raw for example in listed]) as parts:
-            from imapksvm.model.calibration import fit_model
+            from imapksvm.model.fitting import fit_model
             from imapksvm.model.training import Labelled, load_solvers
 
             load_solvers(is_spam > 0)

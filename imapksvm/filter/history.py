@@ -165,7 +165,7 @@ def _record(session: Session, folder: Folder, mail: Fetched) -> None:
     envelope, side = read_envelope(mail.raw), side_of(folder.role)
     is_sent = folder.role == "all" and Senders(session, now).is_own(envelope.sender)
     lesson = None if is_sent else first_lesson(key, side, mail.flags)
-    is_undecided = side == "kept" and not (lesson or is_sent or _is_doubtful(mail.flags))
+    is_undecided = side == "kept" and not (lesson or is_sent or keywords.show_doubt(mail.flags))
     ledger.messages.add(
         *(key, envelope),
         arrived_at=mail.arrived_at,
@@ -187,13 +187,8 @@ def first_lesson(key: int, side: str, flags: Flags) -> Lesson | None:
         return None if is_ours else Lesson(key, "spam", False, _SOURCE)
     if side == "kept" and keywords.RESCUED in flags:
         return Lesson(key, "ham", True, _SOURCE)
-    is_kept = flags & keywords.VALUED or (keywords.SEEN in flags and not _is_doubtful(flags))
+    is_kept = flags & keywords.VALUED or (keywords.SEEN in flags and not keywords.show_doubt(flags))
     return Lesson(key, "ham", False, _SOURCE) if side == "kept" and is_kept else None
-
-
-def _is_doubtful(flags: Flags) -> bool:
-    is_marked = flags & keywords.JUNK and not flags & keywords.NOT_JUNK
-    return bool(is_marked or flags & {keywords.SPAM, keywords.UNSURE})
 
 
 def _is_kept(sender: Sender, unread: Sequence[Message], now: float) -> bool:

@@ -23,7 +23,7 @@ _MAX_WATCHED = 2000
 def shows_ham(flags: Flags, age: float, logged: Logged | None) -> bool:
     if flags & keywords.VALUED:
         return True
-    was_doubted = bool(flags & {keywords.SPAM, keywords.UNSURE, *keywords.JUNK}) or (
+    was_doubted = keywords.show_doubt(flags) or (
         logged is not None
         and logged.decision.verdict != "ham"
         and logged.decision.reason != rules.LEARNING

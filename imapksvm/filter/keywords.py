@@ -32,6 +32,11 @@ def keeps_keywords(permanent: Flags) -> bool:
     return _ANY_KEYWORD in permanent
 
 
+def show_doubt(flags: Flags) -> bool:
+    """Junk and NonJunk together count as neither."""
+    return bool(flags & {SPAM, UNSURE} or (flags & JUNK and not flags & NOT_JUNK))
+
+
 def marks_for(kind: Kind, permanent: Flags, present: Flags) -> Marks:
     """What to change on messages that have the `present` flags, as far as the server allows.
 
