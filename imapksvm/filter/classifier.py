@@ -36,8 +36,8 @@ _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 _NEIGHBOURS_SHOWN = 5
 _CHANGES_BEFORE_REFIT = (8, 1000)
 # These take the model further from a batch fit than a label that it expected.
-_CORRECTION_WEIGHT = 6
-_REVERSAL_WEIGHT = 40
+_CORRECTION_WEIGHT = 10
+_REVERSAL_WEIGHT = 50
 
 
 class Example(NamedTuple):

@@ -16,7 +16,7 @@ _FEW_HAM_CAUTION = 14
 _FEW_SPAM_CAUTION = 10
 _WIDEST_AT_SPAM = 50
 # Good mail can quote or imitate spam, so text that the headers do not back takes more log-odds.
-_TEXT_ALONE_CAUTION = 0.4
+_TEXT_ALONE_CAUTION = 0.6
 
 
 class Case(NamedTuple):
