@@ -135,6 +135,15 @@ class BackgroundModels(Models):
         self._child: subprocess.Popen[bytes] | None = None
         self._next_try = 0.0
 
+    def current(self) -> Classifier:
+        """Mail does not wait for a snapshot with nothing new in it. `maintain` loads that."""
+        classifier, snapshot = self._classifier, self.labels.snapshot()
+        is_same = snapshot and not snapshot.is_stale and snapshot.last_label == self._applied
+        if not (classifier and is_same) or classifier.wants_refit or self._is_far_behind():
+            return super().current()
+        self._catch_up(classifier)
+        return classifier
+
     def rest(self) -> None:
         if self._classifier:
             self._classifier.release_memory()

@@ -7,12 +7,14 @@ from imapksvm.filter.vectors import BATCH, HEADERS, WORDS, rows_of
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
 from imapksvm.model.cooperative import Assessment, CooperativeModel
-from imapksvm.model.rows import Flags, Floats
+from imapksvm.model.rows import Flags, Floats, Rows
 
 # In log-odds. A higher score needs no second look, and a guess at padding never earns one.
 _CLEAR_SPAM = 5.5
 # A rest that scores lower, or does not convince, leaves the message at even odds.
 _TELLING_REST = 3.0
+# Padding that leaves the score above even odds hides at most this much likeness to known spam.
+_HIDDEN_LIKENESS = 0.12
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
 _MIN_MARGIN_GAIN = 0.05
@@ -25,17 +27,20 @@ _FOOTER_HEADERS = 1.5
 def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, list[Extract]]:
     """The assessment of each message, and the part of it that was assessed."""
     found, judged = model.assess(rows_of(mails)), list(mails)
-    # What the user has vouched for stays vouched for.
-    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
-    suspects = np.flatnonzero(is_open & (by_headers(found, model) > 0)).tolist()
+    suspects = np.flatnonzero(_is_suspect(found, model)).tolist()
     guesses = [(index, rest) for index in suspects for rest in _rests(mails[index], model)]
     margins = found.opinions[:, WORDS].copy()
     for batch in batched(guesses, BATCH):
-        indices, rests = map(list, zip(*batch, strict=True))
-        again = _weighed(rests, margins[indices], model)
-        for place, index in enumerate(indices):
+        rows = rows_of([rest for _, rest in batch])
+        is_footer = np.array([len(rest.text.encode()) <= _FOOTER_BYTES for _, rest in batch])
+        gains = model.committee.svms.margins(rows)[:, WORDS] - margins[[i for i, _ in batch]]
+        padded = np.flatnonzero(gains > np.where(is_footer, _FOOTER_MARGIN_GAIN, _MIN_MARGIN_GAIN))
+        if not len(padded):
+            continue
+        again = _weighed(rows.take(padded), is_footer[padded], model)
+        for place, (index, rest) in enumerate(batch[each] for each in padded.tolist()):
             if again.log_odds[place] > found.log_odds[index]:
-                judged[index] = rests[place]
+                judged[index] = rest
                 for whole, part in zip(found.arrays(), again.arrays(), strict=True):
                     whole[index] = part[place]
     return found, judged
@@ -47,15 +52,20 @@ def by_headers(found: Assessment, model: CooperativeModel) -> Floats:
     return log_odds
 
 
-def _weighed(rests: list[Extract], whole_margins: Floats, model: CooperativeModel) -> Assessment:
+def _is_suspect(found: Assessment, model: CooperativeModel) -> Flags:
+    # What the user has vouched for stays vouched for.
+    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
+    is_foreign = found.neighbours.likeness < model.calibration.familiar - _HIDDEN_LIKENESS
+    is_as_high_as_it_gets = is_foreign & (found.log_odds >= 0)
+    return np.asarray(is_open & ~is_as_high_as_it_gets & (by_headers(found, model) > 0))
+
+
+def _weighed(rests: Rows, is_footer: Flags, model: CooperativeModel) -> Assessment:
     """The assessment of each rest, with only the log-odds that it can lend to its message."""
-    found = model.assess(rows_of(rests))
-    is_footer = np.array([len(rest.text.encode()) <= _FOOTER_BYTES for rest in rests])
-    gains = found.opinions[:, WORDS] - whole_margins
-    is_padded = gains > np.where(is_footer, _FOOTER_MARGIN_GAIN, _MIN_MARGIN_GAIN)
+    found = model.assess(rests)
     is_known = np.where(is_footer, _is_more_than_a_footer(found, model), ~found.is_unfamiliar)
     limits = _CLEAR_SPAM * (is_known & (found.log_odds > _TELLING_REST))
-    lent = np.where(is_padded & (found.log_odds > 0), np.minimum(found.log_odds, limits), -np.inf)
+    lent = np.where(found.log_odds > 0, np.minimum(found.log_odds, limits), -np.inf)
     return found._replace(log_odds=lent)
 
 

@@ -97,7 +97,8 @@ def _products(
     weighting: list[Floats],
 ) -> NDArray[np.complex64]:
     """Each unit-length query times its members: real in feature space, imaginary in the other."""
-    spread = np.zeros(exemplars.rows.edges[COMPARED_VIEWS], np.complex64)
+    # For each column, its place in the query. Unlike a table of values, this fits in the cache.
+    places = np.zeros(exemplars.rows.edges[COMPARED_VIEWS], np.uint16)
     rows = {
         each: exemplars.row(each, views=COMPARED_VIEWS) for each in set(members[wanted].tolist())
     }
@@ -107,9 +108,12 @@ def _products(
     ):
         others = [rows[member] for member in candidates[is_wanted].tolist()]
         starts = [0, *accumulate(map(len, others[:-1]))]
-        spread[query] = weights / np.sqrt(weights.sum()) + 1j / len(query) ** 0.5
-        products.append(np.add.reduceat(gather(spread, np.concatenate(others)), starts))
-        spread[query] = 0
+        values = np.zeros(len(query) + 1, np.complex64)
+        values[1:] = weights / np.sqrt(weights.sum()) + 1j / len(query) ** 0.5
+        places[query] = np.arange(1, len(values))
+        shared = gather(values, gather(places, np.concatenate(others, dtype=np.intp)))
+        products.append(np.add.reduceat(shared, starts))
+        places[query] = 0
     return np.concatenate(products)
 
 
