@@ -13,7 +13,7 @@ from imapksvm.model.rows import Flags, Floats, Rows
 _CLEAR_SPAM = 5.5
 # A rest that scores lower, or does not convince, leaves the message at even odds.
 _TELLING_REST = 3.0
-# Padding that leaves the score above even odds hides at most this much likeness to known spam.
+# Padding that leaves the words leaning to spam hides at most this much likeness to known spam.
 _HIDDEN_LIKENESS = 0.12
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
@@ -56,7 +56,7 @@ def _is_suspect(found: Assessment, model: CooperativeModel) -> Flags:
     # What the user has vouched for stays vouched for.
     is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
     is_foreign = found.neighbours.likeness < model.calibration.familiar - _HIDDEN_LIKENESS
-    is_as_high_as_it_gets = is_foreign & (found.log_odds >= 0)
+    is_as_high_as_it_gets = is_foreign & (found.log_odds >= 0) & (found.opinions[:, WORDS] > 0)
     return np.asarray(is_open & ~is_as_high_as_it_gets & (by_headers(found, model) > 0))
 
 
