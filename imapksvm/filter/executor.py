@@ -1,4 +1,4 @@
-"""Carries out the journal. This is the only code that changes mail.
+"""Carries out the journal. Only this and `copying` change mail.
 
 Failure rules:
 - An entry is marked as sent before any command for it goes out, and removed only when it is done.

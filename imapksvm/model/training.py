@@ -77,11 +77,13 @@ def fit_committee(
         kept_rows, examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], shares
     )
     everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
+    compared = rows.take(kept, views=COMPARED_VIEWS)
     spaces = two_at_a_time(
-        partial(_fit_space, exemplars), (is_support[is_kept], is_kept[is_kept]), (everywhere, None)
+        partial(_fit_space, compared, exemplars.is_spam),
+        (is_support[is_kept], is_kept[is_kept]),
+        (everywhere, None),
     )
-    postings = Postings.of(exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS))
-    return Committee(svms, everywhere, exemplars, postings, *spaces)
+    return Committee(svms, everywhere, exemplars, Postings.of(compared), *spaces)
 
 
 def _has_both_classes(is_spam: Flags) -> bool:
@@ -121,16 +123,15 @@ def _fit_view(
     return margins
 
 
-def _fit_space(exemplars: Exemplars, is_member: Flags, counts: Counts | None) -> Space:
-    rows = exemplars.rows.take(range(len(exemplars)), views=COMPARED_VIEWS)
+def _fit_space(rows: Rows, is_spam: Flags, is_member: Flags, counts: Counts | None) -> Space:
     weights = column_weights(rows.columns, counts)
     lengths = np.sqrt(rows.sums(weights).sum(axis=1))
     values = np.sqrt(weights) / lengths.repeat(rows.sizes.sum(axis=1))
     folded = rows.columns & (FOLDED_COLUMNS - 1)
     vectors = _matrix(values, folded, rows.bounds[::COMPARED_VIEWS], FOLDED_COLUMNS)[is_member]
-    projection = _main_directions(vectors, exemplars.is_spam)
+    projection = _main_directions(vectors, is_spam)
     points = unit_length(vectors @ projection)
-    pruned = PrunedSet(np.flatnonzero(is_member), points, exemplars.is_spam[is_member])
+    pruned = PrunedSet(np.flatnonzero(is_member), points, is_spam[is_member])
     return Space(projection, pruned, lengths)
 
 
