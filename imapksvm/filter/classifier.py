@@ -22,7 +22,7 @@ from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement"]
 
-_VERSION = f"features {features.VERSION}, model 3"
+_VERSION = f"features {features.VERSION}, model 4"
 # What each opinion is worth before the user's own mail says otherwise.
 _PRIOR = {
     "words": 1.0,
@@ -34,10 +34,12 @@ _PRIOR = {
 }
 _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 _NEIGHBOURS_SHOWN = 5
-_CHANGES_BEFORE_REFIT = (8, 1000)
+# A batch fit is due after one change for this many labels, within these bounds.
+_LABELS_PER_CHANGE = 30
+_CHANGES_BEFORE_REFIT = (8, 500)
 # These take the model further from a batch fit than a label that it expected.
-_CORRECTION_WEIGHT = 10
-_REVERSAL_WEIGHT = 50
+_CORRECTION_WEIGHT = 4
+_REVERSAL_WEIGHT = 20
 
 
 class Example(NamedTuple):
@@ -107,7 +109,7 @@ class Classifier:
         drift = np.abs(np.array([self.ham_count, self.spam_count]) - fitted)
         fewest, most = _CHANGES_BEFORE_REFIT
         return bool(
-            self.changes[0] >= np.clip(fitted.sum() // 10, fewest, most)
+            self.changes[0] >= np.clip(fitted.sum() // _LABELS_PER_CHANGE, fewest, most)
             or (drift >= np.maximum(fewest, fitted // 4)).any()
         )
 
@@ -166,7 +168,7 @@ class Classifier:
             thresholds.Case,
             found.log_odds.tolist(),
             found.is_unfamiliar.tolist(),
-            found.neighbours.copied_correction.tolist(),
+            found.neighbours.precedent.tolist(),
             (padding.by_headers(found, self.model) > 0).tolist(),
         )
         return [limits.decide(case) for case in cases]

@@ -17,10 +17,10 @@ _TELLING_REST = 3.0
 _HIDDEN_LIKENESS = 0.12
 _MIN_PADDING_BYTES = 200
 _MIN_REST_BYTES = 200
-_MIN_MARGIN_GAIN = 0.05
+# Cutting off real padding raises the margin of the words by more than this.
+_MIN_MARGIN_GAIN = 0.15
 # Good mail often ends in an advertisement or small print, so a rest this short must show more.
 _FOOTER_BYTES = 550
-_FOOTER_MARGIN_GAIN = 0.15
 _FOOTER_HEADERS = 1.5
 
 
@@ -32,11 +32,11 @@ def assess(mails: list[Extract], model: CooperativeModel) -> tuple[Assessment, l
     margins = found.opinions[:, WORDS].copy()
     for batch in batched(guesses, BATCH):
         rows = rows_of([rest for _, rest in batch])
-        is_footer = np.array([len(rest.text.encode()) <= _FOOTER_BYTES for _, rest in batch])
         gains = model.committee.svms.margins(rows)[:, WORDS] - margins[[i for i, _ in batch]]
-        padded = np.flatnonzero(gains > np.where(is_footer, _FOOTER_MARGIN_GAIN, _MIN_MARGIN_GAIN))
+        padded = np.flatnonzero(gains > _MIN_MARGIN_GAIN)
         if not len(padded):
             continue
+        is_footer = np.array([len(rest.text.encode()) <= _FOOTER_BYTES for _, rest in batch])
         again = _weighed(rows.take(padded), is_footer[padded], model)
         for place, (index, rest) in enumerate(batch[each] for each in padded.tolist()):
             if again.log_odds[place] > found.log_odds[index]:
@@ -54,7 +54,7 @@ def by_headers(found: Assessment, model: CooperativeModel) -> Floats:
 
 def _is_suspect(found: Assessment, model: CooperativeModel) -> Flags:
     # What the user has vouched for stays vouched for.
-    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.copied_correction >= 0)
+    is_open = (found.log_odds < _CLEAR_SPAM) & (found.neighbours.precedent >= 0)
     is_foreign = found.neighbours.likeness < model.calibration.familiar - _HIDDEN_LIKENESS
     is_as_high_as_it_gets = is_foreign & (found.log_odds >= 0) & (found.opinions[:, WORDS] > 0)
     return np.asarray(is_open & ~is_as_high_as_it_gets & (by_headers(found, model) > 0))

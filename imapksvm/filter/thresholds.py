@@ -22,7 +22,7 @@ _TEXT_ALONE_CAUTION = 0.6
 class Case(NamedTuple):
     log_odds: float
     is_unfamiliar: bool
-    copied_correction: float  # 1 for a near copy of mail corrected to spam, -1 to ham.
+    precedent: float  # What the user did with mail just like it: 1 for junked, -1 for kept.
     has_spam_headers: bool = True
 
 
@@ -52,7 +52,7 @@ class Thresholds:
     def decide(self, case: Case) -> tuple[Verdict, str]:
         """The verdict, and the reason for an unsure one."""
         if case.log_odds < self.unsure:
-            if case.copied_correction > 0:
+            if case.precedent > 0:
                 return "unsure", "It is a near copy of mail that you marked as spam."
             return "ham", ""
         if self.needs:
@@ -60,8 +60,8 @@ class Thresholds:
         needed = self.spam + (0 if case.has_spam_headers else _TEXT_ALONE_CAUTION)
         if case.log_odds < needed:
             return "unsure", f"Spam takes a score of {1 / (1 + math.exp(-needed)):.4f}."
-        if case.copied_correction < 0:
-            return "unsure", "It is a near copy of mail that you marked as ham."
+        if case.precedent < 0:
+            return "unsure", "It is very like mail that you kept or marked as ham."
         if case.is_unfamiliar:
             return "unsure", "It scores as spam, but is unlike any known spam."
         return "spam", ""

@@ -10,7 +10,7 @@ from imapksvm.model.cooperative import (
     consult,
     in_zone,
 )
-from imapksvm.model.fusion import Fusion, class_skew, fit_fusion
+from imapksvm.model.fusion import Fusion, Prior, class_skew, fit_fusion
 from imapksvm.model.rows import Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.training import ROUGH, Labelled, fit_committee
@@ -20,6 +20,12 @@ FOLDS = 3
 # Fitting two folds at once saves a tenth of the time, and takes a third more memory.
 _MAX_FOR_TWO_FOLDS = 8000
 _VOTE_PRIOR = (3.0, 1.0, 3.0)
+_PULL = 0.15
+# The highest real ham sets how steep a fusion is, and wrong labels hide it. So a history with many
+# is held harder, to a prior as steep as the fits of clean histories.
+_NOISY_PULL = 0.7
+_NOISY_STEEPNESS = 1.15
+_NOISY_VOTE_PRIOR = (5.0, 2.0, 7.0)
 # This share of the held-out spam above these log-odds counts as unfamiliar.
 _UNFAMILIAR_SHARE = 0.04
 _HIGH_LOG_ODDS = 3
@@ -36,7 +42,11 @@ def uncalibrated(prior: Floats) -> Calibration:
 
 
 def cross_validate(
-    examples: Labelled, splits: list[tuple[Indices, Indices]], prior: Floats, settings: Settings
+    examples: Labelled,
+    splits: list[tuple[Indices, Indices]],
+    prior: Floats,
+    is_noisy: bool,
+    settings: Settings,
 ) -> tuple[Calibration, Assessment]:
     """Each split has examples to learn and examples to judge, which are assessed in that order."""
 
@@ -46,7 +56,7 @@ def cross_validate(
 
     for_each = two_at_a_time if len(examples.keys) <= _MAX_FOR_TWO_FOLDS else map
     is_spam = np.concatenate([examples.is_spam[held] for _, held in splits])
-    return _calibrate(list(for_each(hold_out, splits)), is_spam, prior, settings)
+    return _calibrate(list(for_each(hold_out, splits)), is_spam, prior, is_noisy, settings)
 
 
 class _Fold:
@@ -63,24 +73,32 @@ class _Fold:
 
 
 def _calibrate(
-    folds: list[_Fold], is_spam: Flags, prior: Floats, settings: Settings
+    folds: list[_Fold], is_spam: Flags, prior: Floats, is_noisy: bool, settings: Settings
 ) -> tuple[Calibration, Assessment]:
     opinions = np.concatenate([fold.opinions for fold in folds])
     prior = _shared_out(prior, _informative(opinions, is_spam))
     prior[-1] *= settings.uses_counts
     skew = class_skew(is_spam)
-    without_votes = fit_fusion(opinions, is_spam, prior, skew)
+    without_votes = fit_fusion(opinions, is_spam, Prior(prior, _PULL), skew)
     asked = in_zone(without_votes.log_odds(opinions), settings)
     said = two_at_a_time(lambda fold: fold.consult(without_votes, settings), folds)
     neighbours = Consultation(*map(np.concatenate, zip(*said, strict=True)))
     inputs = np.hstack([opinions, neighbours.votes])
-    with_votes = fit_fusion(inputs[asked], is_spam[asked], np.append(prior, _VOTE_PRIOR), skew)
+    # Wrong labels show among the clear cases, and the zone has few of those.
+    vote_prior = _with_votes(prior, without_votes.noise, is_noisy)
+    with_votes = fit_fusion(inputs[asked], is_spam[asked], vote_prior, skew)
     log_odds = with_votes.log_odds(inputs)
     familiarity = np.where(asked, neighbours.familiarity(log_odds), _ALWAYS_FAMILIAR)
     of_clear_spam = np.append(familiarity[is_spam & (log_odds > _HIGH_LOG_ODDS)], _ALWAYS_FAMILIAR)
     familiar = np.quantile(np.minimum(of_clear_spam, _ALWAYS_FAMILIAR), [_UNFAMILIAR_SHARE])
     calibration = Calibration(without_votes, with_votes, familiar, np.zeros(1))
     return calibration, calibration.assess(opinions, asked, neighbours)
+
+
+def _with_votes(prior: Floats, noise: Floats, is_noisy: bool) -> Prior:
+    if is_noisy:
+        return Prior(np.append(prior * _NOISY_STEEPNESS, _NOISY_VOTE_PRIOR), _NOISY_PULL, noise)
+    return Prior(np.append(prior, _VOTE_PRIOR), _PULL, noise)
 
 
 def _shared_out(prior: Floats, worth: Floats) -> Floats:

@@ -13,7 +13,10 @@ from imapksvm.model.settings import Settings
 from imapksvm.model.svm import ViewSvms
 
 _SWEEPS = 2
-_TOLERANCE = 0.05
+_TOLERANCE = 0.02
+# A surprising label disturbs examples far around, so this many times as many are adjusted.
+_SURPRISING_MARGIN = 0.9
+_WIDENING = 3
 
 
 @dataclass
@@ -41,7 +44,8 @@ class Committee:
         self.count(row, is_spam, 1, settings)
         signed_margins = self.svms.margins(row)[0] * (1 if is_spam else -1)
         compared = row.row(0, views=COMPARED_VIEWS)
-        others = self._working_set(compared, settings)
+        is_surprising = signed_margins.mean() < _SURPRISING_MARGIN
+        others = self._working_set(compared, is_surprising, settings)
         index = self.exemplars.append(key, row, is_spam, is_correction)
         is_support = signed_margins[0] < settings.support_margin
         self.feature_space.add(compared, self.counts, is_spam, is_support)
@@ -59,10 +63,11 @@ class Committee:
         exemplars.keys[index] = FORGOTTEN
         for view, share in enumerate(exemplars.shares[index].tolist()):
             self.svms.shift(exemplars.row(index, view), -share if is_spam else share)
-        self.count(exemplars.whole(index), is_spam, -1, settings)
+        if not exemplars.is_doubted[index]:
+            self.count(exemplars.whole(index), is_spam, -1, settings)
         for space in (self.feature_space, self.sample_space):
             space.pruned = space.pruned.without(index)
-        others = self._working_set(exemplars.row(index, views=COMPARED_VIEWS), settings)
+        others = self._working_set(exemplars.row(index, views=COMPARED_VIEWS), True, settings)
         for view in range(views):
             self._descend(view, others, settings)
 
@@ -76,9 +81,11 @@ class Committee:
         spaces = (self.feature_space, self.sample_space)
         return search(queries, self.exemplars, spaces, self.postings, self.counts, count)
 
-    def _working_set(self, columns: Indices, settings: Settings) -> list[int]:
+    def _working_set(self, columns: Indices, is_wide: bool, settings: Settings) -> list[int]:
         """The exemplars that a change at `columns` disturbs most."""
-        return sorted(set(self._search([columns], settings.shortlist).members[0].tolist()))
+        count = settings.shortlist * (_WIDENING if is_wide else 1)
+        members = self._search([columns], count).members[0]
+        return sorted(set(members[~self.exemplars.is_doubted[members]].tolist()))
 
     def _descend(self, view: int, members: list[int], settings: Settings) -> None:
         exemplars = self.exemplars

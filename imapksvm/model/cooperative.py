@@ -17,6 +17,8 @@ _NEAR_COPY = 0.7
 # Mail resembles ham when a known ham is this similar, and has this share of the best spam's.
 _RESEMBLANCE = 0.4
 _RIVALRY = 0.8
+# Doubted ham speaks for mail that it is closer to than any spam is, by this much.
+_DOUBTED_LEAD = 0.1
 _VOTERS = 3
 _TYPICAL_SIMILARITY = 0.25
 # A higher score makes up for some lack of a similar spam: this much for each unit of log-odds.
@@ -29,7 +31,9 @@ class Consultation(NamedTuple):
     # The mean similarity of the few nearest of each class: in feature space, then in sample space.
     nearest_spam: Floats
     nearest_ham: Floats
-    copied_correction: Floats  # 1 for a near copy of mail corrected to spam, -1 to ham.
+    # 1 for a near copy of mail corrected to spam. -1 for one of mail corrected to ham, and for
+    # mail that is most like doubted ham.
+    precedent: Floats
     resembles_ham: Flags
 
     @property
@@ -120,14 +124,17 @@ def consult(committee: Committee, rows: Rows, asked: Flags, settings: Settings) 
         return said
     exemplars = committee.exemplars
     found = committee.neighbours(rows, np.flatnonzero(asked), settings.shortlist)
-    is_spam = exemplars.is_spam[found.members]
+    is_spam, is_doubted = exemplars.is_spam[found.members], exemplars.is_doubted[found.members]
     for space, similarities in enumerate((found.in_feature_space, found.in_sample_space)):
         said.nearest_spam[asked, space] = closest(similarities, is_spam, _VOTERS)
-        said.nearest_ham[asked, space] = closest(similarities, ~is_spam, _VOTERS)
+        said.nearest_ham[asked, space] = closest(similarities, ~is_spam & ~is_doubted, _VOTERS)
     is_copy = exemplars.is_correction[found.members] & (found.in_sample_space >= _NEAR_COPY)
     spam_copy = closest(found.in_sample_space, is_copy & is_spam)
     ham_copy = closest(found.in_sample_space, is_copy & ~is_spam)
-    said.copied_correction[asked] = np.sign(spam_copy - ham_copy)
-    ham, spam = (closest(found.in_sample_space, side) for side in (~is_spam, is_spam))
+    ham, spam, doubted = (
+        closest(found.in_sample_space, side) for side in (~is_spam, is_spam, is_doubted)
+    )
+    is_shielded = (doubted > spam + _DOUBTED_LEAD) & (spam_copy == 0)
+    said.precedent[asked] = np.where(is_shielded, -1, np.sign(spam_copy - ham_copy))
     said.resembles_ham[asked] = ham >= np.maximum(_RESEMBLANCE, _RIVALRY * spam)
     return said

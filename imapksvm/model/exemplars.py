@@ -1,6 +1,6 @@
 """The examples that survive pruning, and those learned since the last batch fit."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class Exemplars:
     keys: Indices
     is_spam: Flags
     is_correction: Flags
+    is_doubted: Flags  # Ham that seems to be spam. It is not counted, has no shares and no vote.
     shares: Floats  # In each view: the dual variable over the length of the vector.
     # Kept apart, so that learning one example does not copy all the others.
     recent: list[Rows] = field(default_factory=list, init=False)
@@ -23,14 +24,12 @@ class Exemplars:
         return len(self.keys)
 
     def row(self, index: int, view: int = 0, views: int = 1) -> Indices:
-        past_fitted = index - len(self.rows)
-        if past_fitted < 0:
-            return self.rows.row(index, view, views)
-        return self.recent[past_fitted].row(0, view, views)
+        rows, place = self._locate(index)
+        return rows.row(place, view, views)
 
     def whole(self, index: int) -> Rows:
-        past_fitted = index - len(self.rows)
-        return self.rows.take([index]) if past_fitted < 0 else self.recent[past_fitted]
+        rows, place = self._locate(index)
+        return rows.take([place])
 
     def find(self, key: int) -> int | None:
         found = np.flatnonzero(self.keys == key)
@@ -41,10 +40,15 @@ class Exemplars:
         self.keys = np.append(self.keys, key)
         self.is_spam = np.append(self.is_spam, is_spam)
         self.is_correction = np.append(self.is_correction, is_correction)
+        self.is_doubted = np.append(self.is_doubted, False)
         self.shares = np.vstack([self.shares, np.zeros(row.views)])
         return len(self) - 1
 
     def merged(self) -> "Exemplars":
         """The same examples with none kept apart, for saving."""
         rows = Rows.join([self.rows, *self.recent], self.rows.edges) if self.recent else self.rows
-        return Exemplars(rows, self.keys, self.is_spam, self.is_correction, self.shares)
+        return replace(self, rows=rows)
+
+    def _locate(self, index: int) -> tuple[Rows, int]:
+        past_fitted = index - len(self.rows)
+        return (self.rows, index) if past_fitted < 0 else (self.recent[past_fitted], 0)

@@ -1,4 +1,4 @@
-"""The whole batch fit: calibrate on held-out folds, drop wrong labels, then fit to the rest."""
+"""The whole batch fit: calibrate on held-out folds, set wrong labels aside, fit to the rest."""
 
 import zlib
 from dataclasses import replace
@@ -17,9 +17,7 @@ _HAM_TAIL = 0.9975
 _USUAL_TAIL = 1.8
 _MAX_CAUTION = 0.7
 # Spam labelled ham hides how high real ham can score. In log-odds, for all spam so labelled.
-_CAUTION_FOR_NOISE = 28
-# Dropping real ham costs more than keeping spam labelled ham, by these log-odds.
-_BENEFIT_OF_DOUBT = 5
+_CAUTION_FOR_NOISE = 20
 # Folds that learn many wrong labels misjudge which opinions to trust, and more ham is lost.
 _NOISE_WORTH_A_REPEAT = 0.02
 
@@ -29,7 +27,7 @@ class _Review(NamedTuple):
 
     calibration: Calibration
     is_doubted: Flags
-    is_wrong: Flags
+    may_be_ham: Flags  # Doubted ham that is not clear spam.
     noise: float  # The share of all spam that seems to be labelled ham.
 
 
@@ -37,13 +35,14 @@ def fit_model(examples: Labelled, prior: Floats, settings: Settings) -> Cooperat
     """`prior` has a weight for each opinion. The order of the examples makes no difference."""
     order, folds = _canonical_order(examples)
     if np.bincount(examples.is_spam, minlength=2).min() < FOLDS:
-        calibration, trusted = uncalibrated(prior), order
+        calibration, trusted, doubted_ham = uncalibrated(prior), order, order[:0]
     else:
         review = _review(examples, order, folds, np.zeros(len(order), np.bool_), prior, settings)
         if review.noise > _NOISE_WORTH_A_REPEAT:
             review = _review(examples, order, folds, review.is_doubted, prior, settings)
-        calibration, trusted = review.calibration, order[~review.is_wrong]
-    committee = fit_committee(examples, trusted, settings, EXACT)
+        calibration, trusted = review.calibration, order[~review.is_doubted]
+        doubted_ham = order[review.may_be_ham][: settings.max_kept_per_class]
+    committee = fit_committee(examples, trusted, settings, EXACT, doubted_ham)
     model = CooperativeModel(committee, calibration, examples.keys[order], examples.is_spam[order])
     model.settings = settings
     return model
@@ -68,20 +67,20 @@ def _review(
 ) -> _Review:
     """Every example is judged, but those that are left out teach no fold."""
     splits = [(order[(folds != n) & ~is_left_out], order[folds == n]) for n in range(FOLDS)]
-    calibration, found = cross_validate(examples, splits, prior, settings)
+    is_repeat = bool(is_left_out.any())
+    calibration, found = cross_validate(examples, splits, prior, is_repeat, settings)
     back = np.argsort(np.argsort(folds, kind="stable"))
     log_odds, is_spam = found.log_odds[back], examples.is_spam[order]
-    fusion = calibration.without_votes
-    is_doubted = fusion.doubts(log_odds, is_spam)
+    is_doubted = calibration.without_votes.doubts(log_odds, is_spam)
     for_tail = _caution(log_odds[~is_spam & ~is_doubted])
     # Odd ham that resembles no spam is just what the model most needs to learn.
     is_doubted &= ~examples.is_correction[order] & (is_spam | ~found.is_unfamiliar[back])
     noise = float((is_doubted & ~is_spam).sum() / max(1, (is_doubted | is_spam).sum()))
     for_noise = _CAUTION_FOR_NOISE * noise
     # With much noise the tail is itself spam, which must not count twice.
-    caution = max(for_tail, for_noise) if is_left_out.any() else for_tail + for_noise
-    is_wrong = is_doubted & fusion.doubts(log_odds - _BENEFIT_OF_DOUBT, is_spam)
-    return _Review(replace(calibration, caution=np.array([caution])), is_doubted, is_wrong, noise)
+    caution = max(for_tail, for_noise) if is_repeat else for_tail + for_noise
+    may_be_ham = is_doubted & ~is_spam & found.in_zone[back]
+    return _Review(replace(calibration, caution=np.array([caution])), is_doubted, may_be_ham, noise)
 
 
 def _caution(ham_log_odds: Floats) -> float:

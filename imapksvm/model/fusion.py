@@ -1,19 +1,25 @@
 """Logistic fusion: opinions in, calibrated log-odds of spam out."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from imapksvm.model.rows import Flags, Floats
 
-# How hard the weights are held to their prior, and the intercept to 0.
-_PULL = 0.15
+# How hard the intercept is held to 0.
 _INTERCEPT_PULL = 0.2
-# Bounds on the share of each class that carries the other's label.
-_LABEL_NOISE = (0.001, 0.15)
+# The least and the most of each class that carries the other's label.
+_LABEL_NOISE = ((0.001, 0.001), (0.15, 0.15))
 # The ratio of the classes in a history says more about how often Junk is emptied than about
 # what will arrive, so the odds of spam that the score assumes stay within these.
 _ASSUMED_ODDS = (0.4, 1.0)
+
+
+class Prior(NamedTuple):
+    weights: Floats  # An input whose weight is 0 here is switched off.
+    pull: float  # How hard the fitted weights are held to these.
+    noise: Floats | None = None  # As in `Fusion`, where it is already known.
 
 
 @dataclass(frozen=True)
@@ -42,13 +48,13 @@ def class_skew(is_spam: Flags) -> float:
     return float(np.log(odds / np.clip(odds, *_ASSUMED_ODDS)))
 
 
-def fit_fusion(inputs: Floats, is_spam: Flags, prior: Floats, skew: float) -> Fusion:
+def fit_fusion(inputs: Floats, is_spam: Flags, prior: Prior, skew: float) -> Fusion:
     """Fits to out-of-sample `inputs`. Weights stay non-negative, and near `prior` for few rows."""
     from scipy.optimize import minimize
 
     design = np.column_stack([inputs, np.ones(len(inputs))])
-    centre = np.append(prior, 0)
-    pull = np.append(np.full(len(prior), _PULL), _INTERCEPT_PULL)
+    centre = np.append(prior.weights, 0)
+    pull = np.append(np.full(len(prior.weights), prior.pull), _INTERCEPT_PULL)
 
     def loss(values: Floats) -> tuple[float, Floats]:
         weights, (ham_noise, spam_noise) = values[:-2], np.exp(values[-2:])
@@ -62,9 +68,9 @@ def fit_fusion(inputs: Floats, is_spam: Flags, prior: Floats, skew: float) -> Fu
         total = -np.log(likelihood).sum() + pull @ offset**2 / 2
         return total, np.append(by_weight + pull * offset, by_noise)
 
-    noise_bounds = np.log(_LABEL_NOISE)
-    # An input whose prior is 0 is switched off.
-    bounds = [(0, None if weight else 0) for weight in prior] + [(None, None), *[noise_bounds] * 2]
-    start = np.append(centre, [noise_bounds[0]] * 2)
+    least, most = np.log(_LABEL_NOISE if prior.noise is None else (prior.noise, prior.noise))
+    weight_bounds = [(0, None if weight else 0) for weight in prior.weights]
+    bounds = [*weight_bounds, (None, None), *zip(least, most, strict=True)]
+    start = np.append(centre, least)
     best = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
     return Fusion(best[:-2], np.exp(best[-2:]))

@@ -33,6 +33,7 @@ EXACT = 0.01
 ROUGH = 0.3
 _MAX_EPOCHS = 60
 _ROWS_FOR_PROJECTION = 600
+_NOBODY = np.zeros(0, np.intp)
 # liblinear has one random generator, so two fits at once would not be reproducible.
 _SOLVER_TURN = threading.Lock()
 
@@ -51,9 +52,13 @@ def load_solvers(is_spam: Flags) -> None:
 
 
 def fit_committee(
-    examples: Labelled, chosen: Indices, settings: Settings, tolerance: float
+    examples: Labelled,
+    chosen: Indices,
+    settings: Settings,
+    tolerance: float,
+    doubted: Indices = _NOBODY,
 ) -> Committee:
-    """Fits to the `chosen` examples."""
+    """Fits to the `chosen` examples. The `doubted` ones only join sample space."""
     rows, is_spam = examples.rows, examples.is_spam[chosen]
     svms = ViewSvms(np.zeros((rows.edges[-1], 2), np.float32), np.zeros(rows.views))
 
@@ -69,18 +74,22 @@ def fit_committee(
         near_boundary(signed[:, 0], is_spam, limit, settings.max_kept_per_class)
         for limit in (settings.support_margin, settings.sample_margin)
     )
-    kept = chosen[is_kept]
+    kept = np.append(chosen[is_kept], doubted)
     kept_rows = rows.take(kept)
     alphas = duals(signed[is_kept], settings.cost) * _has_both_classes(is_spam)
-    shares = alphas / svms.lengths(kept_rows)
     exemplars = Exemplars(
-        kept_rows, examples.keys[kept], is_spam[is_kept], examples.is_correction[kept], shares
+        kept_rows,
+        examples.keys[kept],
+        examples.is_spam[kept],
+        examples.is_correction[kept],
+        np.arange(len(kept)) >= len(alphas),
+        np.pad(alphas, [(0, len(doubted)), (0, 0)]) / svms.lengths(kept_rows),
     )
     everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
     compared = rows.take(kept, views=COMPARED_VIEWS)
     spaces = two_at_a_time(
         partial(_fit_space, compared, exemplars.is_spam),
-        (is_support[is_kept], is_kept[is_kept]),
+        (np.pad(is_support[is_kept], (0, len(doubted))), np.ones(len(kept), np.bool_)),
         (everywhere, None),
     )
     return Committee(svms, everywhere, exemplars, Postings.of(compared), *spaces)

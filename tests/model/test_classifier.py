@@ -15,6 +15,7 @@ from imapksvm.filter.thresholds import Case, Thresholds
 
 FRESH = [make(number) for make in (ham, spam) for number in range(1000, 1050)]
 TRUTH = ["ham"] * 50 + ["spam"] * 50
+MISLABELLED = [spam(number) for number in range(7, 100, 16)]
 
 
 def history(hams=60, spams=60):
@@ -81,12 +82,13 @@ def test_it_learns_from_nothing_one_message_at_a_time():
     assert classifier.wants_refit
 
 
-def test_a_refit_is_wanted_after_a_tenth_of_the_labels_changed(classifier):
-    wanted = []
-    for number in range(12):
-        classifier.learn(Example(500 + number, ham(500 + number), False, False))
+@pytest.mark.parametrize(("is_correction", "lessons"), [(False, 12), (True, 3)])
+def test_a_refit_is_wanted_after_a_thirtieth_of_the_labels_changed(is_correction, lessons):
+    classifier, wanted = Classifier.fit(history(180, 180)), []
+    for number in range(lessons):
+        classifier.learn(Example(500 + number, ham(500 + number), False, is_correction))
         wanted.append(classifier.wants_refit)
-    assert wanted == [False] * 11 + [True]
+    assert wanted == [False] * (lessons - 1) + [True]
 
 
 def test_a_correction_takes_effect_at_once_and_flips_nothing_else(classifier):
@@ -132,11 +134,45 @@ def test_any_edits_end_with_the_verdicts_of_a_refit(classifier, seed):
     assert classifier.spam_count == refitted.spam_count
 
 
-def test_wrong_labels_in_the_history_are_overruled():
-    wrong = [Example(1000 + n, spam(500 + n), False, False) for n in range(6)]
-    classifier = Classifier.fit([*history(200, 200), *wrong])
-    assert verdicts(classifier, [example.raw for example in wrong]).count("spam") >= 5
-    assert verdicts(classifier) == TRUTH
+def club_news(number):
+    """Good mail that reads like spam."""
+    pitches = spam(1).partition(b"\r\n\r\n")[2].decode().split("\r\n")[:4]
+    notice = f"The next meeting is on Thursday. Harbour Anglers, bulletin {number}"
+    text = "\n".join([*pitches, notice])
+    return compose(f"club-{number}", "news@anglers.test", "Limited offer, act now!", text)
+
+
+@pytest.fixture(scope="module")
+def saved_with_doubts(tmp_path_factory):
+    labels = [e._replace(is_spam=False) if e.raw in MISLABELLED else e for e in history(100, 100)]
+    path = tmp_path_factory.mktemp("model") / "snapshot"
+    Classifier.fit([*labels, Example(999, club_news(1), False, False)]).save(path)
+    return path
+
+
+@pytest.fixture
+def doubting(saved_with_doubts):
+    return Classifier.load(saved_with_doubts)
+
+
+def test_wrong_labels_in_the_history_are_overruled(doubting):
+    assert verdicts(doubting, MISLABELLED) == ["spam"] * 6
+    assert verdicts(doubting) == TRUTH
+
+
+def test_doubted_ham_still_protects_mail_like_it(doubting):
+    explanation = doubting.explain(club_news(2))
+    assert (explanation.verdict, explanation.score > 0.99) == ("unsure", True)
+    assert "mail that you kept" in explanation.note
+
+
+def test_doubted_ham_stops_protecting_once_it_is_junked_or_forgotten(doubting, saved_with_doubts):
+    doubting.learn(Example(999, club_news(1), True, True))
+    forgetful = Classifier.load(saved_with_doubts)
+    counted = forgetful.model.committee.counts.seen.copy()
+    forgetful.forget(999)
+    assert verdicts(doubting, [club_news(2)]) == verdicts(forgetful, [club_news(2)]) == ["spam"]
+    assert (forgetful.model.committee.counts.seen == counted).all()
 
 
 def test_mail_unlike_anything_known_is_not_spam(classifier):

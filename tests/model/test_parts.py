@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from imapksvm.model.fusion import fit_fusion, probability
+from imapksvm.model.fusion import Prior, fit_fusion, probability
 from imapksvm.model.pruning import near_boundary, near_zone
 from imapksvm.model.votes import spam_lead, spam_share
 
@@ -37,11 +37,13 @@ def test_fusion_recovers_the_true_weights_despite_wrong_labels(noise):
     is_spam = random.random(len(inputs)) < probability(inputs @ [4, 0, 0])
     labels = is_spam & (random.random(len(inputs)) >= noise)
     inputs[:, 2] -= is_spam  # It points the wrong way, which no opinion may be used for.
-    fusion = fit_fusion(inputs, labels, np.ones(3), skew=0)
+    fusion = fit_fusion(inputs, labels, Prior(np.ones(3), 0.15), skew=0)
     assert fusion.weights == pytest.approx([4, 0, 0, 0], abs=0.25)
     assert fusion.noise[1] == pytest.approx(noise, abs=0.015)
 
 
 def test_fusion_keeps_its_prior_without_data():
-    fusion = fit_fusion(np.zeros((0, 2)), np.zeros(0, bool), np.array([1.0, 2.0]), skew=0)
+    fusion = fit_fusion(
+        np.zeros((0, 2)), np.zeros(0, bool), Prior(np.array([1.0, 2.0]), 0.15), skew=0
+    )
     assert fusion.weights == pytest.approx([1, 2, 0])
