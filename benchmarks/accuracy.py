@@ -1,27 +1,21 @@
 """Every accuracy target, with bogofilter beside us: `python -m benchmarks.accuracy CORPORA`."""
 
 import argparse
-import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks import ablation, disguises
+from benchmarks import ablation, disguises, stability
 from benchmarks.bogofilter import Bogofilter
 from benchmarks.corpora import DEVELOPMENT, Corpus, row, table
 from benchmarks.stage import verdict
 from imapksvm.evaluation.corpus import Message, read_corpus
 from imapksvm.evaluation.metrics import Figures
 from imapksvm.evaluation.replay import PROTOCOLS, WARM_UP, Pupil
-from imapksvm.filter.classifier import Classifier, Example
 from imapksvm.mail.extract import extract
 
 # The most 1-ROCA, and the least spam moved.
 _ONLINE_TARGETS = {"spamassassin": (0.03, 90), "enron-dev": (0.13, 85), "zh-dev": (0.07, 85)}
 _NEW_USERS = ((1000, 0), (1000, 5), (1000, 20), (1000, 50), (1000, 200), (30, 500))
-_SEEDS = range(3)
-_HISTORY = DEVELOPMENT["spamassassin"]
 
 
 def _lost(figures: Figures) -> float:
@@ -76,20 +70,6 @@ def _online(corpus: Corpus) -> None:
     trial.show(name, "≤3% of ham unsure", is_met, lambda f: f"{f.share(False, 'unsure'):.1f}%")
 
 
-def _frozen(corpus: Corpus, size: int) -> None:
-    history, later = corpus.messages[:size], corpus.messages[size:]
-    clean = Trial(corpus, "frozen", history, later)
-    clean.show_verdicts(f"frozen at {size:,}", 0.3, 70)
-    spam = [message for message in history if message.is_spam]
-    for seed in _SEEDS:
-        wrong = set(random.Random(seed).sample(spam, len(spam) // 20))
-        noisy = [each._replace(is_spam=False) if each in wrong else each for each in history]
-        trial = Trial(corpus, "frozen", noisy, later)
-        is_met = trial.ours.lost <= clean.ours.lost and trial.ours.moved >= clean.ours.moved - 5
-        name = f"the same, 5% of spam labelled ham, draw {seed + 1}"
-        trial.show(name, "no more lost, ≤5 points less moved", is_met)
-
-
 def _new_user(corpus: Corpus, ham: int, spam: int) -> None:
     history = corpus.where(lambda m: not m.is_spam)[:ham] + corpus.where(lambda m: m.is_spam)[:spam]
     known = {message.name for message in history}
@@ -107,57 +87,15 @@ def targets(corpora: Sequence[Corpus]) -> None:
     for corpus in corpora:
         _online(corpus)
     corpus = corpora[0]
-    for size in (2000, _HISTORY):
-        _frozen(corpus, size)
+    for size in (2000, 3500):
+        trial = Trial(corpus, "frozen", corpus.messages[:size], corpus.messages[size:])
+        trial.show_verdicts(f"frozen at {size:,}", 0.3, 70)
     trial = Trial(corpus, "corrections", corpus.messages[:2000], corpus.messages[2000:])
     trial.show_verdicts("corrections, history 2,000", 0.15, 85)
     for ham, spam in _NEW_USERS:
         _new_user(corpus, ham, spam)
     trial = Trial(corpus, "frozen", *corpus.without_newsletters())
     trial.show("newsletters left out of the history", "≤5% of them lost", _lost(trial.ours) <= 5)
-
-
-def _changes(first: Classifier, second: Classifier, messages: Sequence[Message]) -> list[float]:
-    """The share of verdicts that differ, and the share that differ in being spam."""
-    raws = [message.raw for message in messages]
-    one, other = (np.array([j.verdict for j in each.judge(raws)]) for each in (first, second))
-    return [100 * (one != other).mean(), 100 * ((one == "spam") != (other == "spam")).mean()]
-
-
-def _edited(
-    history: Sequence[Message], arrivals: Sequence[Message], seed: int
-) -> tuple[Classifier, Classifier]:
-    """A model after as many random edits as it takes without a refit, and the full refit."""
-    examples = {key: Example(key, m.raw, m.is_spam, False) for key, m in enumerate(history)}
-    classifier, chance = Classifier.fit(examples.values()), random.Random(seed)
-    for key, message in enumerate(arrivals, start=len(history)):
-        if classifier.wants_refit:
-            break
-        examples[key] = Example(key, message.raw, message.is_spam, True)
-        if chance.random() < 0.05:
-            classifier.learn(examples[key]._replace(is_spam=not message.is_spam))
-        classifier.learn(examples[key])
-        if chance.random() < 0.1:
-            classifier.forget(examples.pop(chance.choice(list(examples))).key)
-    return classifier, Classifier.fit(examples.values())
-
-
-def _show_changes(name: str, most: float, changes: Sequence[float]) -> None:
-    row(name, f"<{most}%", *(f"{share:.2f}%" for share in changes), verdict(changes[0] < most))
-
-
-def stability(corpora: Sequence[Corpus]) -> None:
-    messages = corpora[0].messages
-    history, later = messages[:_HISTORY], messages[_HISTORY:]
-    table("Stability", "Change", "Target", "Verdicts changed", "To or from spam", "Met")
-    plain = Pupil(history).classifier
-    for name, mark in disguises.PROVIDER_MARKS.items():
-        marked = Pupil(m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history).classifier
-        _show_changes(f"The history's spam has {name}", 0.5, _changes(plain, marked, later))
-    for size in (2000, _HISTORY, 4500):
-        history, later = messages[:size], messages[size:]
-        worst = max(_changes(*_edited(history, later, seed), later) for seed in range(5))
-        _show_changes(f"Edits against a refit, history {size:,}, worst of 5 draws", 1, worst)
 
 
 def modern(corpora: Sequence[Corpus]) -> None:
@@ -197,7 +135,8 @@ def _evade(corpus: Corpus, prefix: str, names: Sequence[str]) -> None:
 
 _PARTS = {
     "targets": targets,
-    "stability": stability,
+    "labels": stability.wrong_labels,
+    "stability": stability.changed_verdicts,
     "evasion": evasion,
     "modern": modern,
     "parts": ablation.compare,
