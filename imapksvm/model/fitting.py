@@ -17,7 +17,7 @@ _HAM_TAIL = 0.9975
 _USUAL_TAIL = 1.8
 _MAX_CAUTION = 0.7
 # Spam labelled ham hides how high real ham can score. In log-odds, for all spam so labelled.
-_CAUTION_FOR_NOISE = 20
+_CAUTION_FOR_NOISE = 28
 # Folds that learn many wrong labels misjudge which opinions to trust, and more ham is lost.
 _NOISE_WORTH_A_REPEAT = 0.02
 
@@ -67,8 +67,7 @@ def _review(
 ) -> _Review:
     """Every example is judged, but those that are left out teach no fold."""
     splits = [(order[(folds != n) & ~is_left_out], order[folds == n]) for n in range(FOLDS)]
-    is_repeat = bool(is_left_out.any())
-    calibration, found = cross_validate(examples, splits, prior, is_repeat, settings)
+    calibration, found = cross_validate(examples, splits, prior, bool(is_left_out.any()), settings)
     back = np.argsort(np.argsort(folds, kind="stable"))
     log_odds, is_spam = found.log_odds[back], examples.is_spam[order]
     is_doubted = calibration.without_votes.doubts(log_odds, is_spam)
@@ -76,9 +75,8 @@ def _review(
     # Odd ham that resembles no spam is just what the model most needs to learn.
     is_doubted &= ~examples.is_correction[order] & (is_spam | ~found.is_unfamiliar[back])
     noise = float((is_doubted & ~is_spam).sum() / max(1, (is_doubted | is_spam).sum()))
-    for_noise = _CAUTION_FOR_NOISE * noise
-    # With much noise the tail is itself spam, which must not count twice.
-    caution = max(for_tail, for_noise) if is_repeat else for_tail + for_noise
+    # With wrong labels the tail is itself spam, which must not count twice.
+    caution = max(for_tail, _CAUTION_FOR_NOISE * noise)
     may_be_ham = is_doubted & ~is_spam & found.in_zone[back]
     return _Review(replace(calibration, caution=np.array([caution])), is_doubted, may_be_ham, noise)
 
