@@ -36,7 +36,7 @@ _VOTES = ("feature space vote", "sample space vote", "likeness to spam")
 _NEIGHBOURS_SHOWN = 5
 # A batch fit is due after one change for this many labels, within these bounds.
 _LABELS_PER_CHANGE = 30
-_CHANGES_BEFORE_REFIT = (8, 500)
+_CHANGES_BEFORE_REFIT = (8, 1000)
 # These take the model further from a batch fit than a label that it expected.
 _CORRECTION_WEIGHT = 4
 _REVERSAL_WEIGHT = 20

@@ -47,10 +47,6 @@ class ViewSvms:
         sums = gather(self._pairs, columns).cumsum()
         return sums.real, np.sqrt(sums.imag)
 
-    def lengths(self, rows: Rows) -> Floats:
-        lengths: Floats = np.sqrt(rows.sums(gather(self._pairs, rows.columns)).imag)
-        return lengths
-
     def rescale(self, columns: Indices, squares: Floats) -> None:
         """Every example keeps its share, which now counts as the new scales say."""
         weights, old = gather(self.table, columns).T

@@ -62,28 +62,27 @@ def fit_committee(
     rows, is_spam = examples.rows, examples.is_spam[chosen]
     svms = ViewSvms(np.zeros((rows.edges[-1], 2), np.float32), np.zeros(rows.views))
 
-    def fit_view(view: int) -> tuple[Counts, Floats]:
+    def fit_view(view: int) -> tuple[Counts, Floats, Floats]:
         in_view = rows.take(chosen, view, views=1)
         counts = Counts.of(in_view, is_spam)
         svms.squared_scales[slice(*in_view.edges)] = counts.importance() ** settings.sharpness[view]
-        return counts, _fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
+        return counts, *_fit_view(svms, view, in_view, is_spam, settings.cost, tolerance)
 
-    counts, margins = zip(*two_at_a_time(fit_view, range(rows.views)), strict=True)
+    counts, margins, lengths = zip(*two_at_a_time(fit_view, range(rows.views)), strict=True)
     signed = np.column_stack(margins) * np.where(is_spam, 1, -1)[:, None]
     is_support, is_kept = (
         near_boundary(signed[:, 0], is_spam, limit, settings.max_kept_per_class)
         for limit in (settings.support_margin, settings.sample_margin)
     )
     kept = np.append(chosen[is_kept], doubted)
-    kept_rows = rows.take(kept)
     alphas = duals(signed[is_kept], settings.cost) * _has_both_classes(is_spam)
     exemplars = Exemplars(
-        kept_rows,
+        rows.take(kept),
         examples.keys[kept],
         examples.is_spam[kept],
         examples.is_correction[kept],
         np.arange(len(kept)) >= len(alphas),
-        np.pad(alphas, [(0, len(doubted)), (0, 0)]) / svms.lengths(kept_rows),
+        np.pad(alphas / np.column_stack(lengths)[is_kept], [(0, len(doubted)), (0, 0)]),
     )
     everywhere = Counts(np.concatenate([each.seen for each in counts]), counts[0].totals)
     compared = rows.take(kept, views=COMPARED_VIEWS)
@@ -101,18 +100,18 @@ def _has_both_classes(is_spam: Flags) -> bool:
 
 def _fit_view(
     svms: ViewSvms, view: int, rows: Rows, is_spam: Flags, cost: float, tolerance: float
-) -> Floats:
-    """Fills in one view's weights, and returns the margins of `rows`."""
+) -> tuple[Floats, Floats]:
+    """Fills in one view's weights. Returns the margins of `rows`, and their scaled lengths."""
     if not _has_both_classes(is_spam):
-        return np.zeros(len(rows))
+        return np.zeros(len(rows)), np.ones(len(rows))
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
     first, end = rows.edges.tolist()
     scales = np.sqrt(svms.squared_scales[first:end], dtype=np.float64)
     columns = rows.columns - first
-    lengths = np.sqrt(rows.sums(gather(svms.squared_scales[first:end].copy(), columns)))
     values = gather(scales, columns)
+    lengths = np.sqrt(rows.sums(values * values)).ravel()
     values /= lengths.repeat(rows.sizes.ravel())
     vectors = _matrix(values, columns, rows.bounds, end - first)
     solver = LinearSVC(
@@ -128,8 +127,7 @@ def _fit_view(
         solver.fit(vectors, is_spam)
     svms.table[first:end, 0] = solver.coef_[0] * scales
     svms.biases[view] = solver.intercept_[0]
-    margins: Floats = vectors @ solver.coef_[0] + solver.intercept_[0]
-    return margins
+    return vectors @ solver.coef_[0] + solver.intercept_[0], lengths
 
 
 def _fit_space(rows: Rows, is_spam: Flags, is_member: Flags, counts: Counts | None) -> Space:
