@@ -8,6 +8,7 @@ from imapksvm.onboarding.config_file import ConfigFile
 from imapksvm.service import control
 from imapksvm.store.database import Database
 from imapksvm.store.erasure import erase_account
+from imapksvm.thunderbird.receipts import installed_profiles
 
 
 def remove_account(file: ConfigFile, account: Account) -> list[str]:
@@ -27,6 +28,11 @@ def remove_account(file: ConfigFile, account: Account) -> list[str]:
             notes.append("That was the last account, so the service is removed too.")
     if account.oauth:
         notes.append("You can also withdraw the client's access in your provider's settings.")
+    if not remaining.config.accounts and installed_profiles(remaining.config.state_path):
+        notes.append(
+            "Thunderbird still has the companion, which may keep its own filter off. "
+            "`imapksvm thunderbird uninstall` takes that back."
+        )
     return notes
 
 

@@ -117,6 +117,14 @@ def test_a_change_to_move_mode_takes_the_rules_back(new_desk):
     assert SERVER + "periodicFilterRateMinutes" not in read_prefs(desk.profile)
 
 
+def test_removing_the_last_account_points_to_uninstall(new_desk):
+    desk = new_desk()
+    desk.companion("install")
+    assert "thunderbird uninstall" in desk.app.run("remove", "home", "--yes").out
+    desk.companion("uninstall")
+    assert installed_profiles(desk.app.state) == []
+
+
 def test_uninstall_needs_no_account(new_desk):
     desk = new_desk(action="tag")
     before = desk.files()
