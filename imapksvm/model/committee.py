@@ -14,7 +14,7 @@ from imapksvm.model.svm import ViewSvms
 
 _SWEEPS = 2
 _TOLERANCE = 0.02
-# A surprising label disturbs examples far around, so this many times as many are adjusted.
+# A label under this mean margin disturbs examples far around, so more of them are adjusted.
 _SURPRISING_MARGIN = 0.9
 _WIDENING = 3
 
@@ -45,7 +45,7 @@ class Committee:
         signed_margins = self.svms.margins(row)[0] * (1 if is_spam else -1)
         compared = row.row(0, views=COMPARED_VIEWS)
         is_surprising = signed_margins.mean() < _SURPRISING_MARGIN
-        others = self._working_set(compared, is_surprising, settings)
+        others = self._working_set(compared, settings, is_wide=is_surprising)
         index = self.exemplars.append(key, row, is_spam, is_correction)
         is_support = signed_margins[0] < settings.support_margin
         self.feature_space.add(compared, self.counts, is_spam, is_support)
@@ -67,7 +67,8 @@ class Committee:
             self.count(exemplars.whole(index), is_spam, -1, settings)
         for space in (self.feature_space, self.sample_space):
             space.pruned = space.pruned.without(index)
-        others = self._working_set(exemplars.row(index, views=COMPARED_VIEWS), True, settings)
+        compared = exemplars.row(index, views=COMPARED_VIEWS)
+        others = self._working_set(compared, settings, is_wide=True)
         for view in range(views):
             self._descend(view, others, settings)
 
@@ -81,7 +82,7 @@ class Committee:
         spaces = (self.feature_space, self.sample_space)
         return search(queries, self.exemplars, spaces, self.postings, self.counts, count)
 
-    def _working_set(self, columns: Indices, is_wide: bool, settings: Settings) -> list[int]:
+    def _working_set(self, columns: Indices, settings: Settings, *, is_wide: bool) -> list[int]:
         """The exemplars that a change at `columns` disturbs most."""
         count = settings.shortlist * (_WIDENING if is_wide else 1)
         members = self._search([columns], count).members[0]
