@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from imapksvm.filter.classifier import Classifier, Example
 
 _LABEL_DRAWS = 10
 _EDIT_DRAWS = 5
-_Pair = tuple[Classifier, Classifier]
+# Deals with one arrival, in both the model and its labels.
+_Step = Callable[[Classifier, dict[int, Example], Example, random.Random], None]
 
 
 def wrong_labels(corpora: Sequence[Corpus]) -> None:
@@ -71,19 +73,23 @@ def changed_verdicts(corpora: Sequence[Corpus]) -> None:
     for name, mark in disguises.PROVIDER_MARKS.items():
         marked = Pupil(m._replace(raw=mark(m.raw)) if m.is_spam else m for m in history).classifier
         _show_changes(f"The history's spam has {name}", 0.5, _changes(plain, marked, later))
-    for name, edit in (("Edits", _edited), ("Ordinary lessons", _taught)):
+    for name, step in (("Edits", _edit), ("Ordinary lessons", _teach)):
         for size in (1000, 2000, tuned, 4500):
-            _against_a_refit(name, edit, messages[:size], messages[size:])
+            _against_a_refit(name, step, messages, size)
 
 
-def _against_a_refit(
-    name: str,
-    edit: Callable[[Sequence[Message], Sequence[Message], int], _Pair],
-    history: Sequence[Message],
-    later: Sequence[Message],
-) -> None:
-    worst = max(_changes(*edit(history, later, seed), later) for seed in range(_EDIT_DRAWS))
-    _show_changes(f"{name}, history {len(history):,}, worst of {_EDIT_DRAWS} draws", 1, worst)
+def _against_a_refit(name: str, step: _Step, messages: Sequence[Message], size: int) -> None:
+    """Takes as many steps as need no batch fit, and compares the result with that fit."""
+    history = {key: Example(key, m.raw, m.is_spam, False) for key, m in enumerate(messages[:size])}
+    fitted, later, draws = Classifier.fit(history.values()), messages[size:], []
+    for seed in range(_EDIT_DRAWS):
+        classifier, examples, chance = deepcopy(fitted), dict(history), random.Random(seed)
+        for key, message in enumerate(later, start=size):
+            if classifier.wants_refit:
+                break
+            step(classifier, examples, Example(key, message.raw, message.is_spam, True), chance)
+        draws.append(_changes(classifier, Classifier.fit(examples.values()), later))
+    _show_changes(f"{name}, history {size:,}, worst of {_EDIT_DRAWS} draws", 1, max(draws))
 
 
 def _changes(first: Classifier, second: Classifier, messages: Sequence[Message]) -> list[float]:
@@ -93,38 +99,26 @@ def _changes(first: Classifier, second: Classifier, messages: Sequence[Message])
     return [100 * (one != other).mean(), 100 * ((one == "spam") != (other == "spam")).mean()]
 
 
-def _edited(history: Sequence[Message], arrivals: Sequence[Message], seed: int) -> _Pair:
-    """A model after as many random edits as it takes without a refit, and the full refit."""
-    examples, chance = _examples(history), random.Random(seed)
-    classifier = Classifier.fit(examples.values())
-    for key, message in enumerate(arrivals, start=len(history)):
-        if classifier.wants_refit:
-            break
-        examples[key] = Example(key, message.raw, message.is_spam, True)
-        if chance.random() < 0.05:
-            classifier.learn(examples[key]._replace(is_spam=not message.is_spam))
-        classifier.learn(examples[key])
-        if chance.random() < 0.1:
-            classifier.forget(examples.pop(chance.choice(list(examples))).key)
-    return classifier, Classifier.fit(examples.values())
+def _edit(
+    classifier: Classifier, examples: dict[int, Example], arrival: Example, chance: random.Random
+) -> None:
+    """A correction, now and then after its opposite or before a forgotten label."""
+    examples[arrival.key] = arrival
+    if chance.random() < 0.05:
+        classifier.learn(arrival._replace(is_spam=not arrival.is_spam))
+    classifier.learn(arrival)
+    if chance.random() < 0.1:
+        classifier.forget(examples.pop(chance.choice(list(examples))).key)
 
 
-def _taught(history: Sequence[Message], arrivals: Sequence[Message], seed: int) -> _Pair:
-    """The same for a random half of the arrivals, where only the mistakes are corrections."""
-    examples, chance = _examples(history), random.Random(seed)
-    classifier = Classifier.fit(examples.values())
-    for key, message in enumerate(arrivals, start=len(history)):
-        if classifier.wants_refit:
-            break
-        if chance.random() < 0.5:
-            was_moved = classifier.judge([message.raw])[0].verdict == "spam"
-            examples[key] = Example(key, message.raw, message.is_spam, message.is_spam != was_moved)
-            classifier.learn(examples[key])
-    return classifier, Classifier.fit(examples.values())
-
-
-def _examples(history: Sequence[Message]) -> dict[int, Example]:
-    return {key: Example(key, m.raw, m.is_spam, False) for key, m in enumerate(history)}
+def _teach(
+    classifier: Classifier, examples: dict[int, Example], arrival: Example, chance: random.Random
+) -> None:
+    """Half the arrivals are taught, and only the mistakes are corrections."""
+    if chance.random() < 0.5:
+        was_moved = classifier.judge([arrival.raw])[0].verdict == "spam"
+        examples[arrival.key] = arrival._replace(is_correction=arrival.is_spam != was_moved)
+        classifier.learn(examples[arrival.key])
 
 
 def _show_changes(name: str, most: float, changes: Sequence[float]) -> None:
