@@ -3,6 +3,7 @@
 import argparse
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,47 +11,44 @@ import numpy as np
 from benchmarks.corpora import row, table
 from benchmarks.speed_commands import variations
 from benchmarks.stage import read_mail
+from imapksvm.batches import batched
 from imapksvm.classifier.classifier import Classifier, Example
 from imapksvm.classifier.vectors import vectorise
 from imapksvm.mail.identity import identity
 from imapksvm.model.ensemble import FIRST_VIEWS, Ensemble
-from imapksvm.model.rows import Rows
+from imapksvm.model.rows import BATCH, Rows
 from imapksvm.model.settings import DEFAULT
 
 _QUERIES = 300
 
 
-def _timed(work):
-    start = time.process_time()
-    return work(), time.process_time() - start
+def _full_scan(ensemble: Ensemble, queries: Rows):
+    """The quickest that we know: the same postings and bits, with no shortlist."""
+    near = ensemble.neighbourhood
+    sets = near.common.sets(queries, partial(ensemble.svms.importance, DEFAULT))
+    everyone = np.tile(np.arange(len(near.exemplars)), (len(queries), 1))
+    return near.compare(sets, near.postings.overlaps(sets, len(near.exemplars)), everyone)
 
 
-def _exact_search(ensemble: Ensemble, queries: Rows):
-    """The quickest that we know: one sparse product with an index of every column."""
-    rows, lengths = (
-        ensemble.neighbourhood.exemplars.rows,
-        ensemble.neighbourhood.feature_space.lengths,
-    )
-    index = rows.matrix(np.ones(len(rows.columns), np.float32)).T.tocsr()
-
-    def search():
-        weights = ensemble.counts.importance(queries.columns, DEFAULT.smoothing)
-        products = (queries.matrix(weights) @ index).toarray() / lengths
-        return products.max(axis=1) / np.sqrt(queries.sums(weights).sum(axis=1))
-
-    return _timed(search)
+def _nearest(search, queries: Rows):
+    """Each query's best cosine, and the least time that a query takes with any size of batch."""
+    seconds = []
+    for size in (4, 16, BATCH):
+        batches = list(map(queries.take, batched(range(len(queries)), size)))
+        start = time.process_time()
+        best = np.concatenate([search(batch).in_feature_space.max(axis=1) for batch in batches])
+        seconds.append(time.process_time() - start)
+    return best, f"{1000 * min(seconds) / len(queries):.2f} ms"
 
 
 def _searches(ensemble: Ensemble, queries: Rows) -> list[str]:
-    asked, (best, exact_seconds) = np.arange(len(queries)), _exact_search(ensemble, queries)
-    shares, seconds = [], []
-    for only in ({}, {"voters": 0}, {"from_trees": 0}):
-        settings = replace(DEFAULT, **only)
-        found, taken = _timed(lambda s=settings: ensemble.neighbours(queries, asked, s))
-        shares.append(np.isclose(found.in_feature_space.max(axis=1), best, rtol=1e-3).mean())
-        seconds.append(taken)
-    times = (f"{1000 * each / len(queries):.2f} ms" for each in (seconds[0], exact_seconds))
-    return [*times, *(f"{share:.0%}" for share in shares)]
+    best, scanning = _nearest(partial(_full_scan, ensemble), queries)
+    searches = [
+        _nearest(partial(ensemble.neighbours, settings=replace(DEFAULT, **only)), queries)
+        for only in ({}, {"voters": 0}, {"from_trees": 0})
+    ]
+    shares = (np.isclose(found, best, rtol=1e-3).mean() for found, _ in searches)
+    return [searches[0][1], scanning, *(f"{share:.0%}" for share in shares)]
 
 
 def main() -> None:
@@ -60,7 +58,7 @@ def main() -> None:
     train, test = [m for i, m in enumerate(mail) if i % 6], [m.raw for m in mail[::6]][::3]
     queries = vectorise(test[:_QUERIES]).rows.take(range(_QUERIES), views=FIRST_VIEWS)
     table(
-        *("Pruning and Kd-trees", "Labels", "Batch fit", "Kept", "A query", "An exact search"),
+        *("Pruning and Kd-trees", "Labels", "Batch fit", "Kept", "A query", "A full scan"),
         *("Nearest found", "By the trees alone", "By the index alone"),
     )
     for size in (5000, 50_000):

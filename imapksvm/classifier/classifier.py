@@ -36,7 +36,7 @@ from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement", "Label"]
 
-_VERSION = f"features {features.VERSION}, model 6"
+_VERSION = f"features {features.VERSION}, model 7"
 _OPINIONS = (*(view.name for view in features.VIEWS), "feature space vote", "sample space vote")
 _NEIGHBOURS_SHOWN = 5
 
@@ -98,14 +98,12 @@ class Classifier:
         classifier._mapping = mapping
         # A lesson leaves these alone, or replaces them with copies.
         classifier._never_changed = [
-            *(near.exemplars.rows.columns, near.postings.starts, near.postings.members),
+            *(near.exemplars.bits, near.common.places, near.postings.starts, near.postings.members),
             *(classifier.records.entries, ensemble.shares, ensemble.keys),
         ]
         return classifier
 
     def save(self, path: Path) -> None:
-        near = self.model.ensemble.neighbourhood
-        near.exemplars = near.exemplars.merged()
         snapshot.write(path, self, _VERSION)
 
     @property
@@ -255,7 +253,7 @@ class Classifier:
 
     def _nearest(self, row: Rows) -> list[Neighbour]:
         ensemble = self.model.ensemble
-        found = ensemble.neighbours(row, np.arange(1), self.settings)
+        found = ensemble.neighbours(row, self.settings)
         is_similar = found.in_sample_space > 0
         exemplars, members = ensemble.neighbourhood.exemplars, found.members[is_similar]
         neighbours = map(

@@ -116,7 +116,7 @@ def _consult(
     said.opinions[asked, FIRST_VIEWS:-2] = ensemble.svms.margins(
         cases.other_views(asked), FIRST_VIEWS
     )
-    members, *spaces, in_words = ensemble.neighbours(cases.rows, asked, settings)
+    members, *spaces, in_words = ensemble.neighbours(cases.rows.take(asked), settings)
     if not members.size:
         return
     exemplars = ensemble.neighbourhood.exemplars

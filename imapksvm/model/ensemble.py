@@ -1,9 +1,11 @@
 """The SVMs and the two neighbour sets: everything that gives an opinion on a message's content."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from imapksvm.model.common import Sets
 from imapksvm.model.counts import Counts
 from imapksvm.model.neighbours import Found, Neighbourhood
 from imapksvm.model.rows import Flags, Floats, Indices, Rows
@@ -24,18 +26,16 @@ class Ensemble:
     is_spam: Flags
     shares: Floats
 
-    def neighbours(self, rows: Rows, asked: Indices, settings: Settings) -> Found:
-        queries = [rows.row(index, views=FIRST_VIEWS) for index in asked.tolist()]
-        weights = self.counts.importance(np.concatenate(queries), settings.smoothing)
-        ends = np.cumsum([len(query) for query in queries[:-1]], dtype=np.intp)
-        return self.neighbourhood.search(queries, np.split(weights, ends), settings)
+    def neighbours(self, rows: Rows, settings: Settings) -> Found:
+        """`rows` has the first views."""
+        return self.neighbourhood.search(self._sets(rows, settings), settings)
 
     def learn(
         self, key: int, row: Rows, is_spam: bool, is_correction: bool, settings: Settings
     ) -> None:
         """One step of the solver. The scales of its columns follow; the others hardly change."""
         self.counts.add(row.columns, is_spam)
-        importance = self._rescale(row.columns, settings)
+        self._rescale(row.columns, settings)
         margin = self.svms.margins(row)[0, 0] * (1 if is_spam else -1)
         shares = np.zeros((1, row.views))
         # Without a boundary to adjust, all mail would lean to the one class that has shares.
@@ -46,11 +46,8 @@ class Ensemble:
         self.keys, self.is_spam = np.append(self.keys, key), np.append(self.is_spam, is_spam)
         self.shares = np.vstack([self.shares, shares])
         if is_correction or margin < settings.sample_margin:
-            near, compared = self.neighbourhood, row.take([0], views=FIRST_VIEWS)
-            weights = importance[: len(compared.columns)]
-            near.exemplars.append(key, compared, is_spam, is_correction)
-            near.feature_space.add(compared.columns, weights, is_spam, joins=margin < 1)
-            near.sample_space.add(compared.columns, np.ones_like(weights), is_spam, joins=True)
+            compared = self._sets(row.take([0], views=FIRST_VIEWS), settings)
+            self.neighbourhood.add(key, compared, is_spam, is_correction, is_support=margin < 1)
 
     def forget(self, key: int, row: Rows | None, settings: Settings) -> None:
         """Without its `row`, an example's share stays in the weights until the next batch fit."""
@@ -66,8 +63,9 @@ class Ensemble:
         self.keys, self.is_spam = self.keys[others], self.is_spam[others]
         self.shares = self.shares[others]
 
-    def _rescale(self, columns: Indices, settings: Settings) -> Floats:
-        """Follows a change in their counts. Returns their importance."""
-        importance = self.counts.importance(columns, settings.smoothing)
-        self.svms.table.imag[columns] = importance**settings.sharpness
-        return importance
+    def _sets(self, rows: Rows, settings: Settings) -> Sets:
+        return self.neighbourhood.common.sets(rows, partial(self.svms.importance, settings))
+
+    def _rescale(self, columns: Indices, settings: Settings) -> None:
+        """Follows a change in their counts."""
+        self.svms.rescale(settings, columns, self.counts.importance(columns, settings.smoothing))

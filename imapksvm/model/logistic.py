@@ -1,7 +1,7 @@
 """Logistic regression with a prior, bounds, and labels that may be wrong.
 
-It is fitted by Fisher scoring. scipy's optimisers would bring a second BLAS, which takes a quarter
-of the address space of a small machine.
+It is fitted by Fisher scoring. scipy's optimisers would double the installed size, and take a
+quarter of the address space of a small machine.
 """
 
 from typing import NamedTuple

@@ -1,24 +1,23 @@
-"""Nearest neighbours among sparse rows: Kd-trees and postings shortlist, and exact cosines decide.
+"""Nearest neighbours among sparse rows: Kd-trees and postings shortlist, and cosines decide.
 
 The paper has two spaces. Here, feature space weighs columns by importance, and in sample space
 all count the same.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import NamedTuple, Self
+from functools import reduce
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from imapksvm.model.common import CommonColumns, Overlaps, Sets, Weigh, as_vectors
 from imapksvm.model.exemplars import FORGOTTEN, Exemplars
 from imapksvm.model.postings import Postings
 from imapksvm.model.rows import Flags, Floats, Indices, Rows, gather
 from imapksvm.model.settings import Settings
-from imapksvm.model.trees import PrunedSet
-
-# Columns are folded to this many before projecting, which keeps the projection small.
-_FOLDED_COLUMNS = 1 << 13
+from imapksvm.model.spaces import Space
 
 
 class Found(NamedTuple):
@@ -31,69 +30,78 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Space:
-    projection: Floats
-    pruned: PrunedSet
-    lengths: Floats  # Of each exemplar's vector.
-
-    @classmethod
-    def of(cls, rows: Rows, weights: Floats, is_spam: Flags, joins: Flags, dimensions: int) -> Self:
-        """`weights` has the squared value of each entry of the `rows`, and is used up."""
-        lengths = np.sqrt(rows.sums(weights).sum(axis=1))
-        values = np.sqrt(weights, out=weights)
-        values /= lengths.repeat(rows.sizes.sum(axis=1))
-        vectors = rows.matrix(values, _FOLDED_COLUMNS)
-        projection = _main_directions(vectors, dimensions)
-        points = _unit_length(vectors @ projection)[joins]
-        return cls(projection, PrunedSet(np.flatnonzero(joins), points, is_spam[joins]), lengths)
-
-    def shortlist(self, queries: list[Indices], weights: list[Floats], count: int) -> Indices:
-        points = np.array(list(map(self._project, queries, weights)))
-        members, _ = self.pruned.nearest(_unit_length(points), count)
-        return members
-
-    def add(self, columns: Indices, weights: Floats, is_spam: bool, joins: bool) -> None:
-        """Records the next exemplar, which only becomes a neighbour if it `joins`."""
-        if joins:
-            point = _unit_length(self._project(columns, weights))
-            self.pruned = self.pruned.with_member(len(self.lengths), point, is_spam)
-        self.lengths = np.append(self.lengths, np.sqrt(weights.sum()))
-
-    def _project(self, columns: Indices, weights: Floats) -> Floats:
-        directions = gather(self.projection, columns & (_FOLDED_COLUMNS - 1))
-        point: Floats = np.sqrt(weights) @ directions
-        return point
-
-
-@dataclass
 class Neighbourhood:
     exemplars: Exemplars
+    common: CommonColumns
     postings: Postings
     feature_space: Space
     sample_space: Space
 
-    def search(self, queries: list[Indices], weights: list[Floats], settings: Settings) -> Found:
-        """Each way to shortlist misses some true neighbours, so both spaces see all shortlists."""
-        shortlists = (
-            self.feature_space.shortlist(queries, weights, settings.from_trees),
-            self.sample_space.shortlist(
-                queries, [*map(np.ones_like, weights)], settings.from_trees
-            ),
-            self._sharing_rare_columns(queries, weights, settings.voters),
+    @classmethod
+    def of(
+        cls,
+        batches: Sequence[Rows],
+        labels: tuple[Indices, Flags, Flags],
+        is_support: Flags,
+        weigh: Weigh,
+        settings: Settings,
+    ) -> Self:
+        """At least one batch. `labels` has the keys, classes, and whether they are corrections."""
+        edges, is_spam = batches[0].edges, labels[1]
+        common = CommonColumns.of(batches, edges, weigh, settings.max_sharing)
+        bits, sizes, rare, count = [], [], [], 0
+        for rows in batches:
+            sets = common.sets(rows, weigh)
+            bits.append(sets.bits)
+            sizes.append(sets.sizes)
+            rare.append((sets.rare, (sets.owners // rows.views + count).astype(np.int32)))
+            count += len(rows)
+        exemplars = Exemplars(*labels, np.concatenate(bits), np.concatenate(sizes))
+        feature_space, sample_space = (
+            Space.of(exemplars.bits, weights, is_spam, joins, settings.dimensions)
+            for weights, joins in (
+                (common.weights, is_support),
+                (np.ones_like(common.weights), np.ones_like(is_support)),
+            )
         )
-        members = np.sort(np.hstack(shortlists), axis=1)
-        is_first = np.diff(members, axis=1, prepend=-1) != 0
-        products = np.zeros((*members.shape, 2), np.complex64)
-        if members.size:
-            products[is_first] = self._products(queries, weights, members, is_first)
-        whole, sizes = products.sum(axis=2), np.array([len(query) for query in queries])[:, None]
-        words = np.array([query.searchsorted(self.exemplars.rows.edges[1]) for query in queries])
+        return cls(exemplars, common, Postings.of(rare, edges[-1]), feature_space, sample_space)
+
+    def search(self, queries: Sets, settings: Settings) -> Found:
+        """Each way to shortlist misses some true neighbours, so both spaces see all shortlists."""
+        in_rare = self.postings.overlaps(queries, len(self.exemplars))
+        vectors = as_vectors(queries.bits)
+        shortlists = (
+            self.feature_space.shortlist(vectors, settings.from_trees),
+            self.sample_space.shortlist(vectors, settings.from_trees),
+            self._sharing_rare_columns(in_rare, settings.voters),
+        )
+        return self.compare(queries, in_rare, np.sort(np.hstack(shortlists), axis=1))
+
+    def compare(self, queries: Sets, in_rare: Overlaps, members: Indices) -> Found:
+        """`members` has a sorted row for each query."""
+        shared = gather(self.exemplars.bits, members)
+        shared &= queries.bits[:, None]
+        overlaps = self.common.overlaps(shared)
+        overlaps += in_rare[np.arange(len(members))[:, None], :, members]
+        overlaps[np.diff(members, axis=1, prepend=-1) == 0] = 0
+        ours, theirs = queries.sizes[:, None], self.exemplars.sizes[members]
+        both, our_whole, their_whole = (_all_views(each) for each in (overlaps, ours, theirs))
         return Found(
             members,
-            whole.real / self.feature_space.lengths[members],
-            whole.imag / self.sample_space.lengths[members] / np.sqrt(sizes),
-            products[..., 0].imag / np.sqrt(self.exemplars.words[members] * words[:, None]),
+            both.real / np.sqrt(our_whole.real * their_whole.real),
+            both.imag / np.sqrt(our_whole.imag * their_whole.imag),
+            overlaps[..., 0].imag / np.sqrt(ours[..., 0].imag * theirs[..., 0].imag),
         )
+
+    def add(
+        self, key: int, row: Sets, is_spam: bool, is_correction: bool, is_support: bool
+    ) -> None:
+        member, vector = len(self.exemplars), as_vectors(row.bits)
+        self.exemplars.append(key, is_spam, is_correction, row)
+        self.postings.add(member, row.rare)
+        self.sample_space.add(member, vector, is_spam)
+        if is_support:
+            self.feature_space.add(member, vector, is_spam)
 
     def forget(self, key: int) -> None:
         if len(members := np.flatnonzero(self.exemplars.keys == key)):
@@ -101,59 +109,22 @@ class Neighbourhood:
             for space in (self.feature_space, self.sample_space):
                 space.pruned = space.pruned.without(members)
 
-    def _sharing_rare_columns(
-        self, queries: list[Indices], weights: list[Floats], count: int
-    ) -> Indices:
+    def _sharing_rare_columns(self, in_rare: Overlaps, count: int) -> Indices:
         """Up to `count` of each class, by the part of their cosine that is in rare columns."""
-        lengths, among = self.feature_space.lengths, self.sample_space.pruned
-        cosines = np.empty((len(queries), len(lengths)), np.float32)
-        for place, query in enumerate(zip(queries, weights, strict=True)):
-            cosines[place] = self.postings.overlaps(*query, len(lengths))
-        cosines /= -lengths
-        best = []
+        cosines = _all_views(in_rare.real.swapaxes(1, 2))
+        cosines /= np.sqrt(_all_views(self.exemplars.sizes.real))
+        among, queries = self.sample_space.pruned, np.arange(len(cosines))
+        best: list[Indices] = [np.zeros((len(queries), 0), np.intp)]
         for members in (among.members[~among.is_spam], among.members[among.is_spam]):
-            if len(members) <= count:
-                best.append(np.tile(members, (len(queries), 1)))
-            else:
-                best.append(members[np.argpartition(cosines[:, members], count)[:, :count]])
+            left = cosines.take(members, axis=1, mode="clip")
+            for _ in range(min(count, len(members))):  # Far quicker than a partition.
+                places = left.argmax(axis=1)
+                left[queries, places] = -1
+                best.append(members[places, None])
         return np.hstack(best)
 
-    def _products(
-        self, queries: list[Indices], weighting: list[Floats], members: Indices, wanted: Flags
-    ) -> NDArray[np.complex64]:
-        """For each view: the unit query times a member, and the shared columns as imaginary."""
-        # For each column, its place in the query. Unlike a table of values, this fits in the cache.
-        places = np.zeros(self.exemplars.rows.edges[-1], np.uint16)
-        rows = {each: self.exemplars.row(each) for each in set(members[wanted].tolist())}
-        products = []
-        for query, weights, candidates, is_wanted in zip(
-            queries, weighting, members, wanted, strict=True
-        ):
-            chosen = candidates[is_wanted]
-            others = [rows[member] for member in chosen.tolist()]
-            starts = np.array([0, *accumulate(map(len, others[:-1]))]).repeat(2)
-            starts[1::2] += self.exemplars.words[chosen]
-            values = np.zeros(len(query) + 1, np.complex64)
-            values[1:] = weights / np.sqrt(weights.sum()) + 1j
-            places[query] = np.arange(1, len(values))
-            shared = gather(values, gather(places, np.concatenate(others, dtype=np.intp)))
-            products.append(np.add.reduceat(shared, starts))
-            places[query] = 0
-        return np.concatenate(products).reshape(-1, 2)
 
-
-def _main_directions(vectors: NDArray[np.float32], dimensions: int) -> Floats:
-    """A basis near the top singular vectors, by a randomised range finder (Halko et al., 2011).
-
-    A little of the random start stays, so that there are directions even with no vectors.
-    """
-    start = np.random.default_rng(0).standard_normal((_FOLDED_COLUMNS, dimensions), np.float32)
-    spanning: Floats = start
-    for _ in range(2):
-        spanning = vectors.T @ (vectors @ spanning) + start / _FOLDED_COLUMNS
-    return np.ascontiguousarray(np.linalg.qr(spanning).Q, np.float32)
-
-
-def _unit_length(points: Floats) -> Floats:
-    scaled: Floats = points / np.sqrt((points * points).sum(axis=-1, keepdims=True) + 1e-12)
-    return scaled
+def _all_views(overlaps: NDArray[Any]) -> NDArray[Any]:
+    """numpy is slow to sum along a short axis."""
+    total: NDArray[Any] = reduce(np.add, np.moveaxis(overlaps, -1, 0))
+    return total

@@ -77,11 +77,3 @@ class Rows:
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Adds up one value for each entry of `columns`, for each view of each row."""
         return np.add.reduceat(values, self.bounds[:-1]).reshape(-1, self.views)
-
-    def matrix(self, values: NDArray[Any], folded_to: int = 0) -> Any:
-        """A sparse matrix with one of `values` for each entry of `columns`. Imports scipy."""
-        from scipy.sparse import csr_array
-
-        columns = self.columns % folded_to if folded_to else self.columns
-        shape = (len(self), folded_to or self.edges[-1])
-        return csr_array((values, columns, self.bounds[:: self.views].astype(np.int32)), shape)

@@ -36,7 +36,7 @@ class Settings:
     dimensions: int = 16
     # Candidates of each class from each tree. The index of rare features offers one for each voter.
     from_trees: int = 2
-    # A feature of more exemplars than this is left to the trees, which bounds a query's cost.
+    # A feature of more exemplars than this is common. With less, the index misses more neighbours.
     max_sharing: int = 60
     # Of each class. One neighbour may be a wrong label.
     voters: int = 3

@@ -42,6 +42,15 @@ class ViewSvms:
         contributions: Floats = pairs.real * pairs.imag / np.sqrt(pairs.imag.sum())
         return contributions
 
+    def rescale(self, settings: Settings, columns: Indices | slice, importance: Floats) -> None:
+        self.table.imag[columns] = importance**settings.sharpness
+
+    def importance(self, settings: Settings, columns: Indices) -> Floats:
+        """As last given to `rescale`. After the margins, these columns are in the cache."""
+        squares = np.ascontiguousarray(gather(self.table, columns).imag)
+        importance: Floats = squares ** (1 / settings.sharpness)
+        return importance
+
     def withdraw(self, columns: Indices, share: float) -> None:
         self.table.real[columns] -= share
 

@@ -4,6 +4,7 @@ Each block is solved together with the hardest examples so far. The others keep 
 lose their rows (Chang and Roth, KDD 2011). The examples that remain are the pruned sets.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +13,9 @@ from numpy.typing import NDArray
 from imapksvm.batches import batched
 from imapksvm.model.counts import Counts
 from imapksvm.model.ensemble import FIRST_VIEWS, Ensemble
-from imapksvm.model.exemplars import Exemplars
-from imapksvm.model.neighbours import Neighbourhood, Space
-from imapksvm.model.postings import Postings
+from imapksvm.model.neighbours import Neighbourhood
 from imapksvm.model.pruning import near_boundary
-from imapksvm.model.rows import BATCH, Flags, Floats, Indices, Rows, gather
+from imapksvm.model.rows import BATCH, Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import ViewSvms
 
@@ -50,7 +49,7 @@ class Trainer:
         for index in chosen.tolist():
             self._counts.add(block.rows.whole(index), block.is_spam[index])
         importance = self._counts.importance(slice(None), self._settings.smoothing)
-        self.svms.table.imag = importance**self._settings.sharpness
+        self.svms.rescale(self._settings, slice(None), importance)
         self._parts.append(_Part(block, chosen, np.zeros((len(block.keys), block.rows.views))))
         if self._counts.totals.all():
             for view in range(block.rows.views):
@@ -59,22 +58,19 @@ class Trainer:
 
     def finish(self) -> Ensemble:
         """After at least one block."""
-        parts, dimensions = self._parts, self._settings.dimensions
-        compared = [part.block.rows.take(part.members, views=FIRST_VIEWS) for part in parts]
-        rows = Rows.join(compared, self._edges[: FIRST_VIEWS + 1])
-        del compared
+        parts, settings = self._parts, self._settings
+        batches = [
+            part.block.rows.take(batch, views=FIRST_VIEWS)
+            for part in parts
+            for batch in batched(part.members, BATCH)
+        ]
         keys, is_spam, is_correction = _labels(parts)
-        everything = slice(rows.edges[-1])
-        weights = gather(
-            self._counts.importance(everything, self._settings.smoothing), rows.columns
-        )
-        feature_space = Space.of(rows, weights, is_spam, self._margins < 1, dimensions)
-        weights.fill(1)
-        neighbourhood = Neighbourhood(
-            Exemplars(rows, keys, is_spam, is_correction, rows.sizes[:, 0]),
-            Postings.of(rows, self._settings.max_sharing),
-            feature_space,
-            Space.of(rows, weights, is_spam, np.ones(len(keys), np.bool_), dimensions),
+        neighbourhood = Neighbourhood.of(
+            batches or [Rows.join([], self._edges[: FIRST_VIEWS + 1])],
+            (keys, is_spam, is_correction),
+            self._margins < 1,
+            partial(self.svms.importance, settings),
+            settings,
         )
         learned = [*self._settled, *(_record(part, part.members) for part in parts)]
         columns = map(np.concatenate, zip(*learned, strict=True))

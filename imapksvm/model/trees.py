@@ -17,12 +17,17 @@ class PrunedSet:
     points: Floats
     is_spam: Flags
 
-    def nearest(self, queries: Floats, count: int) -> tuple[Indices, Floats]:
-        """The members and distances of up to `count` ham and `count` spam for each query."""
+    def nearest(self, queries: Floats, count: int, slack: float = 0) -> tuple[Indices, Floats]:
+        """The members and distances of up to `count` ham and `count` spam for each query.
+
+        None is further than 1 + `slack` times the one that belongs in its place.
+        """
         members, distances = [np.zeros((len(queries), 0), np.intp)], [np.zeros((len(queries), 0))]
         for numbers, tree in self._trees:
             if wanted := min(count, tree.n):
-                found_distances, found = tree.query(queries.astype(self.points.dtype), wanted)
+                found_distances, found = tree.query(
+                    queries.astype(self.points.dtype), wanted, slack
+                )
                 members.append(numbers[found].reshape(-1, wanted))
                 distances.append(found_distances.reshape(-1, wanted))
         return np.hstack(members), np.hstack(distances)

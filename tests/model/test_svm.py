@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
+from imapksvm.model.common import CommonColumns
 from imapksvm.model.rows import Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.training import Block, Trainer
@@ -29,8 +30,8 @@ def block():
     return Block(rows, np.zeros((COUNT, 0), bool), EVERYONE, is_spam, is_spam)
 
 
-def fitted(block, *parts):
-    trainer = Trainer(block.rows.edges, SETTINGS)
+def fitted(block, *parts, settings=SETTINGS):
+    trainer = Trainer(block.rows.edges, settings)
     for part in parts:
         trainer.absorb(block, part)
     return trainer.finish()
@@ -73,25 +74,45 @@ def test_a_lesson_comes_close_to_a_batch_fit(block):
     assert ensemble.svms.margins(last) == pytest.approx(batch.svms.margins(last), abs=0.15)
 
 
-def test_neighbours_have_exact_cosines_in_both_spaces(block):
-    ensemble = fitted(block, EVERYONE)
-    found = ensemble.neighbours(block.rows, np.array([7]), replace(SETTINGS, from_trees=COUNT))
-    words = unit(dense(block, 1)[:, :WIDTH])
-    assert np.bincount(found.members[0], found.in_words[0]) == pytest.approx(words @ words[7])
+@pytest.mark.parametrize(
+    ("max_sharing", "error"),
+    [(COUNT, 1e-5), (9, 0.015), (0, 0.015)],
+    ids=["rare", "both", "common"],
+)
+def test_neighbours_have_their_cosines_in_both_spaces(block, max_sharing, error):
+    """A common column has the mean weight of its machine word."""
+    settings = replace(SETTINGS, max_sharing=max_sharing, from_trees=COUNT)
+    ensemble = fitted(block, EVERYONE, settings=settings)
+    found = ensemble.neighbours(block.rows.take([7]), settings)
     importance = ensemble.counts.importance(slice(None), SETTINGS.smoothing)
-    for similarities, squares in ((found.in_sample_space, 1), (found.in_feature_space, importance)):
-        vectors = unit(dense(block, squares))
+    for similarities, vectors, allowed in (
+        (found.in_words, dense(block, 1)[:, :WIDTH], 1e-5),
+        (found.in_sample_space, dense(block, 1), 1e-5),
+        (found.in_feature_space, dense(block, importance), error),
+    ):
         by_member = np.bincount(found.members[0], similarities[0])
-        assert by_member == pytest.approx(vectors @ vectors[7], abs=1e-5)
+        assert by_member == pytest.approx(unit(vectors) @ unit(vectors)[7], abs=allowed)
+        assert by_member[7] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("only", [{"voters": 0}, {"from_trees": 0}], ids=["trees", "postings"])
-def test_each_shortlist_finds_a_row_itself(block, only):
-    found = fitted(block, EVERYONE).neighbours(block.rows, EVERYONE, replace(SETTINGS, **only))
+def test_many_common_columns_keep_their_weights_within_a_percent():
+    random, width = np.random.default_rng(0), 4000
+    weights = random.uniform(1, 20, width).astype(np.float32)
+    sets = [np.sort(random.choice(width, 400, replace=False)) for _ in range(COUNT)]
+    rows = Rows(np.concatenate(sets), np.arange(COUNT + 1) * 400, np.array([0, width]))
+    sizes = CommonColumns.of([rows], rows.edges, weights.take, 0).sets(rows, weights.take).sizes
+    assert sizes.real[:, 0] == pytest.approx([weights[each].sum() for each in sets], rel=0.01)
+
+
+ONLY_TREES = replace(SETTINGS, voters=0, max_sharing=0)
+ONLY_POSTINGS = replace(SETTINGS, from_trees=0)
+
+
+@pytest.mark.parametrize("settings", [ONLY_TREES, ONLY_POSTINGS], ids=["trees", "postings"])
+def test_each_shortlist_finds_a_row_itself_whether_fitted_or_learned_since(block, settings):
+    ensemble = fitted(block, EVERYONE[:50], settings=settings)
+    for index in EVERYONE[50:]:
+        ensemble.learn(index, block.rows.take([index]), block.is_spam[index], True, settings)
+    found = ensemble.neighbours(block.rows, settings)
     assert np.array_equal(found.members[EVERYONE, found.in_sample_space.argmax(axis=1)], EVERYONE)
-
-
-def test_the_trees_find_a_lesson_that_the_postings_lack(block):
-    ensemble, last = fitted(block, EVERYONE[:-1]), block.rows.take([COUNT - 1])
-    ensemble.learn(COUNT - 1, last, is_spam=True, is_correction=True, settings=SETTINGS)
-    assert ensemble.neighbours(last, np.arange(1), SETTINGS).in_sample_space.max() > 0.999
+    assert found.in_sample_space.max(axis=1) == pytest.approx(1)

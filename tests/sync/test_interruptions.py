@@ -15,7 +15,7 @@ pytest.importorskip("fcntl", reason="it needs a fork server")
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["imapksvm.cli.narrator", "imapksvm.daemon.supervisor", "scipy.spatial"]
+    ["imapksvm.cli.narrator", "imapksvm.daemon.supervisor", "numpy.random"]
 )
 
 every_fault = pytest.mark.parametrize(
