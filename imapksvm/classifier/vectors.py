@@ -10,7 +10,6 @@ from imapksvm.mail import features
 from imapksvm.mail.domains import domain_of
 from imapksvm.mail.extract import Extract, extract_of
 from imapksvm.mail.facts import FROM_RESULTS, Facts, facts_of
-from imapksvm.mail.identity import split_header
 from imapksvm.mail.message import read
 from imapksvm.mail.origin import Origin, origin_of
 from imapksvm.mail.results import Results, results_of
@@ -40,7 +39,7 @@ def describe(raw: bytes) -> Description:
     extract = extract_of(mail)
     domain = "" if mail.is_sender_ambiguous else domain_of(mail.sender.address)
     has_results = "authentication-results" in mail.headers
-    results = results_of(split_header(raw)[0], domain) if has_results else Results()
+    results = results_of(raw, domain) if has_results else Results()
     facts = facts_of(mail, f"{extract.subject} {extract.text}", results)
     return Description(extract, facts, origin_of(mail, results))
 
@@ -51,7 +50,9 @@ def rows_of(mails: Sequence[Extract], views: range = ALL_VIEWS) -> Rows:
 
 
 def fact_table(facts: Sequence[Facts]) -> Flags:
-    return np.array(facts, np.bool_).reshape(-1, len(Facts._fields))
+    return np.frombuffer(bytearray().join(map(bytes, facts)), np.bool_).reshape(
+        -1, len(Facts._fields)
+    )
 
 
 def believed(facts: Flags, is_checked: Flags) -> Flags:

@@ -59,16 +59,25 @@ def party_of(address: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _site_of(host: str) -> Site:
-    suffixes = _suffixes(host.rstrip(".").rpartition(".")[2])
-    domain = suffixes.privatesuffix(host) or host
+    domain = _suffixes(_top(host)).privatesuffix(host) or host
     if domain in _LANDLORDS:
         domain = ".".join(host.split(".")[-3:])
     label, _, suffix = domain.partition(".")
+    return Site(domain, label, *_suffix_facts(suffix if label else ""))
+
+
+@lru_cache(maxsize=256)
+def _suffix_facts(suffix: str) -> tuple[bool, bool]:
+    """Whether it exists, and whether it is a hosting service's."""
     second, _, top = suffix.rpartition(".")
     # A registry's own second level is short and under a country, as in co.uk or com.br.
     is_tenant = bool(second) and (len(top) > 2 or len(second) > 4)
-    is_valid = top.startswith("xn--") or suffixes.publicsuffix(host, False) is not None
-    return Site(domain, label, bool(suffix) and is_valid, is_tenant)
+    known = _suffixes(_top(suffix)).publicsuffix(suffix, False)
+    return top.startswith("xn--") or known is not None, is_tenant
+
+
+def _top(host: str) -> str:
+    return host.rstrip(".").rpartition(".")[2]
 
 
 @lru_cache(maxsize=256)

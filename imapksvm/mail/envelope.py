@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from imapksvm.mail.domains import domain_of
 from imapksvm.mail.fields import Headers, prepared, read_headers, subject_of
-from imapksvm.mail.identity import split_header
 from imapksvm.mail.mime import split
 from imapksvm.mail.people import read_people, read_sender
 from imapksvm.mail.results import Proof, results_of
@@ -28,7 +27,7 @@ def read_envelope(raw: bytes) -> Envelope:
     headers = _headers(raw)
     person, is_ambiguous = read_sender(headers.get("from", []))
     sender = "" if is_ambiguous else person.address[:_MAX_SHOWN]
-    results = results_of(split_header(raw)[0], domain_of(sender))
+    results = results_of(raw, domain_of(sender))
     return Envelope(
         sender,
         subject_of(headers)[:_MAX_SHOWN],

@@ -53,7 +53,7 @@ class Facts(NamedTuple):
 
 FROM_RESULTS = slice(Facts._fields.index("any_sender"))
 
-_HOST = re.compile(r"(?i:https?:)?//(?:[^/?#\\]*@)?([^/?#:\\]+)")
+_HOST = re.compile(r"(?i:https?:)?//(?:(?=[^/?#\\@]*+@)[^/?#\\]*@)?([^/?#:\\]+)")
 _NUMERIC_HOST = re.compile(r"(?i:https?:)?//[\d.]++(?:[:/]|$)")
 _SHORTENED = re.compile(r"https?://(?:\w{1,5}\.\w\w|tinyurl\.com)/[\w-]{4,12}/?(?:[?#]|$)")
 # Unpronounceable, letters and digits in turns, or a numbered subdomain.
@@ -84,7 +84,9 @@ def facts_of(mail: Mail, text: str, results: Results) -> Facts:
     is_diverted = mail.reply_to not in ("", address) and not is_discussed
     reply_elsewhere = is_diverted and site_of(domain_of(mail.reply_to)) != site
     links = mail.links[:_MAX_LINKS]
-    linked = [site_of(found[1].lower()) for link in links if (found := _HOST.match(link))]
+    hosts = [found[1] for found in map(_HOST.match, links) if found]
+    sites = {host: site_of(host.lower()) for host in set(hosts)}
+    linked = list(map(sites.__getitem__, hosts))
     foreign = [other for other in linked if other.label != site.label]
     all_lead_away = bool(linked) and len(_strange(foreign, mail)) == len(linked)
     no_links_own = all_lead_away and mail.has_html
@@ -108,7 +110,7 @@ def facts_of(mail: Mail, text: str, results: Results) -> Facts:
         name_in_address=not in_domain and _is_personal(words, mailbox),
         name_unrelated=bool(words) and not is_related,
         decorated_name=bool(_DECORATION.search(name)),
-        domain_in_text=len(label) > 2 and label in text.replace(" ", "").replace("-", ""),
+        domain_in_text=len(label) > 2 and label.encode(errors="replace") in _run_together(text),
         reply_elsewhere=reply_elsewhere,
         reply_to_provider=is_diverted and is_mail_provider(mail.reply_to),
         all_agree=in_domain
@@ -126,6 +128,10 @@ def facts_of(mail: Mail, text: str, results: Results) -> Facts:
         hides_text=mail.hides_text,
         discussion=is_discussed,
     )
+
+
+def _run_together(text: str) -> bytes:
+    return text.encode().translate(None, b" -")
 
 
 def _is_made_from(words: list[str], label: str) -> bool:

@@ -12,7 +12,7 @@ from imapksvm.mail import hashing
 from imapksvm.mail.extract import Extract, ends
 
 # Raise this when any message would get other columns, so that saved models are rebuilt.
-VERSION = 5
+VERSION = 6
 
 _OPENING_CHARS = 300
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")

@@ -15,16 +15,20 @@ _LOOK_ALIKES = dict(
         strict=True,
     )
 )
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
 _GREEK_OR_CYRILLIC_ONLY = re.compile("[бгджзийлпфцчшщыьэюяβγδζηθλμξπσφψω]")
 _WORD = re.compile(r"[^\W_]+")
 _SAMPLE_CHARS = 2000
 # In short runs, because normalising a long run of accents is quadratic.
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,200}")
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]{0,200})")
+_OTHER_SPACES = "\x85\u1680\u2028\u2029"  # Those that normalising leaves.
+_AS_SPACE = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9)
+_SPACES = re.compile(rb"   *")  # A fixed start is quicker to find.
 
 
 def fold(text: str) -> str:
-    """`plain`, with single spaces."""
-    return " ".join(plain(text).split())
+    """`plain`, with single spaces. Splitting it into words would take twice as long."""
+    return _SPACES.sub(b" ", plain(text).encode().translate(_AS_SPACE)).strip().decode()
 
 
 def words_of(name: str) -> list[str]:
@@ -33,21 +37,18 @@ def words_of(name: str) -> list[str]:
 
 def plain(text: str) -> str:
     """Lower case, without accents, invisible marks or disguised letters."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(_visible, text.replace("\xa0", " "))
-    return (text if text.isascii() else _undisguised(text)).lower()
-
-
-def _visible(run: re.Match[str]) -> str:
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", run[0]))
-
-
-def _undisguised(text: str) -> str:
-    present = [letter for letter in _LOOK_ALIKES if letter in text]
-    if present and not _is_greek_or_cyrillic(text[:_SAMPLE_CHARS]):
-        for letter in present:
-            text = text.replace(letter, _LOOK_ALIKES[letter])
-    return text
+    if text.isascii() or (text := text.replace("\xa0", " ")).isascii():
+        return text.lower()
+    pieces = _NOT_ASCII.split(text)
+    runs = _INVISIBLE.sub("", unicodedata.normalize("NFKD", "\n".join(pieces[1::2])))
+    for space in _OTHER_SPACES:
+        runs = runs.replace(space, " ")
+    pieces[1::2] = runs.split("\n")
+    text = "".join(pieces)
+    if _LOOK_ALIKE.search(runs) and not _is_greek_or_cyrillic(text[:_SAMPLE_CHARS]):
+        for letter, latin in _LOOK_ALIKES.items():
+            text = text.replace(letter, latin)
+    return text.lower()
 
 
 def _is_greek_or_cyrillic(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import IO, NamedTuple
 
 from imapksvm.mail import mbox
-from imapksvm.mail.limits import MAX_FILE_BYTES, has_cr_line_ends
+from imapksvm.mail.limits import BLANK_LINE, MAX_FILE_BYTES, has_cr_line_ends, header_of
 from imapksvm.mail.shortening import shortened
 from imapksvm.mail.unwanted import Unwanted
 
@@ -32,7 +32,6 @@ _MAIL_FIELD = re.compile(
     rb"(?im)^[ \t]*+(?:from|to|subject|date|received|return-path|message-id|delivered-to"
     rb"|mime-version|content-type|content-transfer-encoding)[ \t]*+:"
 )
-_BLANK_LINE = re.compile(rb"\n\r?\n")
 
 
 class Loaded(NamedTuple):
@@ -96,7 +95,7 @@ def _split(
         if has_cr_line_ends(start):
             chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
         for number, (raw, is_last) in enumerate(mbox.messages(chunks), 1):
-            header = _header(raw)
+            header = header_of(raw)
             if not (mbox.is_deleted(header) or (unwanted and unwanted.leaves_out_message(header))):
                 source = name if is_last and number == 1 else f"{name}:{number}"
                 yield one_message(source, mbox.unquoted(raw))
@@ -122,7 +121,7 @@ def one_message(source: str, raw: bytes) -> Loaded | Unreadable:
 
 def _has_mail_header(raw: bytes) -> bool:
     field = _MAIL_FIELD.search(raw)
-    if field is None or _BLANK_LINE.search(raw, 0, field.start()):
+    if field is None or BLANK_LINE.search(raw, 0, field.start()):
         return False
     # A stray line in front is forgiven, and a page of prose that quotes a header is not.
     return bool(_FIELD.match(raw)) or raw.count(b"\n", 0, field.start()) <= 2
@@ -134,11 +133,6 @@ def _without_plist(emlx: bytes, length: int) -> bytes:
         return emlx[:length]
     plist = emlx.rfind(b"<?xml")
     return emlx[:plist] if plist >= 0 and b"<plist" in emlx[plist : plist + 300] else emlx
-
-
-def _header(raw: bytes) -> bytes:
-    blank = _BLANK_LINE.search(raw)
-    return raw[: blank.start() + 1] if blank else raw
 
 
 def _without_lead(raw: bytes) -> bytes:

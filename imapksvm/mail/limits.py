@@ -1,5 +1,7 @@
 """How much of a message is read. No message is refused; docs/reading.md says what gives way."""
 
+import re
+
 # Kept of each message. A larger one is shortened, and keeps its text.
 MAX_BYTES = 256 * 1024
 # Searched for text, in a file. Providers refuse mail long before this.
@@ -13,6 +15,7 @@ MAX_FIELD_CHARS = 8192
 MAX_TAGS_AT_ONCE = 6000
 MAX_LINKS = 1000
 
+BLANK_LINE = re.compile(rb"\n\r?\n")
 _LONGEST_LINE = 1000
 
 
@@ -23,6 +26,11 @@ def has_cr_line_ends(raw: bytes) -> bool:
 
 def with_lf(raw: bytes) -> bytes:
     return raw.replace(b"\r", b"\n" if has_cr_line_ends(raw) else b"")
+
+
+def header_of(raw: bytes) -> bytes:
+    blank = BLANK_LINE.search(raw)
+    return raw[: blank.start() + 1] if blank else raw
 
 
 def capped(raw: bytes) -> bytes:

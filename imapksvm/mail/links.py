@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from imapksvm.mail.transfer import from_base64
@@ -12,7 +12,7 @@ _AFTER_SCHEME = re.compile(r"""://(?:(?<=(?i:https)://)()|(?<=(?i:http)://))[^\s
 _WITHOUT_SCHEME = re.compile(r"""www\.(?<![\w/.@=%-]www\.)[^\s<>"]++""")
 _PUNCTUATION = ".,;:!?'*。，、）"
 _BRACKETS = {")": "(", "]": "["}
-_WEB_LINK = re.compile(r"(?i:https?)://([\w.-]++)(?::\d++)?(?![^/?#])")
+_WEB_LINK = re.compile(r"(?i:https?)://([\w.-]{1,253}+)(?::\d++)?(?![^/?#])")
 _MAX_WRAPPERS = 5
 
 
@@ -37,14 +37,17 @@ def unwrap(link: str) -> str:
     """Only known hosts are believed: anyone can put a bank's address into a link's query."""
     for _ in range(_MAX_WRAPPERS):
         web = _WEB_LINK.match(link)
-        wrapper = web and _WRAPPER_HOST.fullmatch(web[1].lower())
-        if not (web and wrapper and wrapper.lastindex):
-            break
-        target = _TARGETS[wrapper.lastindex - 1](link[web.end() :])
-        if not target:
+        target_in = web and _wrapper_at(web[1])
+        if not (web and target_in and (target := target_in(link[web.end() :]))):
             break
         link = target if "://" in target[:12] else f"http://{target}"
     return link
+
+
+@lru_cache(maxsize=256)  # A message repeats its hosts.
+def _wrapper_at(host: str) -> Callable[[str], str] | None:
+    found = _WRAPPER_HOST.fullmatch(host.lower())
+    return _TARGETS[found.lastindex - 1] if found and found.lastindex else None
 
 
 def _between(pattern: str, rest: str) -> str:

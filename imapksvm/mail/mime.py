@@ -8,17 +8,17 @@ import re
 from urllib.parse import unquote_to_bytes
 
 from imapksvm.mail.charsets import decode_words, to_text
-from imapksvm.mail.limits import MAX_FIELD_CHARS, MAX_HEADER_BYTES, MAX_PARTS
+from imapksvm.mail.limits import BLANK_LINE, MAX_FIELD_CHARS, MAX_HEADER_BYTES, MAX_PARTS
 
 _CONTENT_FIELD = re.compile(
-    rb"\n(?i:content-(type|transfer-encoding|disposition))[ \t]*+:(.*+(?:\n[ \t].*+|(?!))*+)"
+    rb"\n[cC](?i:ontent-(type|transfer-encoding|disposition))[ \t]*+:(.*+(?:\n[ \t].*+|(?!))*+)"
 )
 _FIELD_LINES = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+(?:\n[ \t].*+|(?!))*+(?:\n|\Z)|(?!))*+")
 _STARTS_WITH_FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
 _BLANK_OR_DASHES = re.compile(rb"\n(?:\n|--)")
 _TYPE = re.compile(rb"""[\s"']*+([\w.+-]++/[\w.+-]++)""")
 _PARAMETER = re.compile(
-    rb"""[;\s]([\w-]++)(?:\*(\d{1,3}+)|(?!))?+(\*?+)\s*+=\s*+(?:"((?:[^"\\]|\\.|(?!))*+)"?|([^;\n]*+))"""
+    rb"""[;\s]([\w-]++)(?:\*(\d{1,3}+)|(?!))?+(\*?+)\s*+=\s*+(?:"((?:[^"\\]++|\\.|(?!))*+)"?|([^;\n]*+))"""
 )
 _CHARSET = re.compile(rb"""charset\*?\s*+=[\s"']*+(?:[\w-]++'\w*+'(?=\w))?([\w:.-]{1,40})""")
 _LONGEST_DELIMITER = 1000
@@ -135,9 +135,8 @@ def header_end(message: bytes) -> int:
     """Past the blank line. Without one, the header lasts as long as its lines are fields."""
     if message.startswith(b"\n"):
         return 1
-    blank = message.find(b"\n\n")
-    if blank >= 0:
-        return blank + 2
+    if blank := BLANK_LINE.search(message):
+        return blank.end()
     return fields.end() if (fields := _FIELD_LINES.match(message, 0, MAX_HEADER_BYTES)) else 0
 
 

@@ -11,10 +11,12 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from imapksvm.mail.domains import site_of
+from imapksvm.mail.limits import header_of
 
 Proof = Literal["pass", "fail", "none"]
 _Server = TypeVar("_Server")
 
+_MAX_HEADER = 64 * 1024
 _MAX_FIELD = 8192
 _MAX_FIELDS = 16
 _RESULTS = re.compile(rb"\nauthentication-results:(.*+(?:\n[ \t].*+|(?!))*+)")
@@ -22,7 +24,7 @@ _RECEIVED = b"\nreceived:"
 # A receiver writes all of its results in one place, with none of these between.
 _AUTHORS_FIELD = re.compile(rb"\n(?:from|subject|date|message-id):")
 # Comments and quoted strings repeat the sender's words, which could imitate a result.
-_REMARK = re.compile(r'\((?:[^()\\]|\\.|\([^()]*+\)|(?!))*+\)|"(?:[^"\\]|\\.|(?!))*+"')
+_REMARK = re.compile(r'\((?:[^()\\]++|\\.|\([^()]*+\)|(?!))*+\)|"(?:[^"\\]++|\\.|(?!))*+"')
 _RESULT = re.compile(r"\s*+(spf|dkim|dmarc)\s*+=\s*+(\w++)")
 _DOMAIN = re.compile(r"\s(?:header\.(?:d|i|from)|smtp\.mailfrom)=(?:\S*@)?([\w.-]++)")
 
@@ -35,9 +37,9 @@ class Results(NamedTuple):
     outcomes: frozenset[str] = frozenset()
 
 
-def results_of(header: bytes, sender_domain: str) -> Results:
-    """`header` has LF before every field."""
-    header = header.lower()
+def results_of(raw: bytes, sender_domain: str) -> Results:
+    """From the bytes as they came: with a stray CR dropped, a sender's field could pass for one."""
+    header = b"\n" + header_of(raw[:_MAX_HEADER]).lower()
     first = _RESULTS.search(header)
     if first is None:
         return Results()
@@ -51,7 +53,7 @@ def results_of(header: bytes, sender_domain: str) -> Results:
     authserv = _authserv(fields[0])
     if not authserv and _AUTHORS_FIELD.search(header, 0, first.start()):
         return Results()  # Microsoft also writes these into the mail that it sends.
-    own = (field for field in fields if _authserv(field) == authserv)
+    own = [fields[0], *(field for field in fields[1:] if _authserv(field) == authserv)]
     outcomes = _outcomes(own, site_of(sender_domain).domain)
     is_on_top = _RECEIVED not in header[: first.start()]
     return Results(authserv, _proof(outcomes), is_on_top, outcomes)

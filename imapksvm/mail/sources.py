@@ -46,7 +46,9 @@ def load(item: Item) -> Loaded | Unreadable:
         with open(item, "rb", buffering=0) as file:  # noqa: PTH123 - Path costs as much as the read
             raw = file.read(MAX_BYTES)
             if len(raw) == MAX_BYTES:
-                raw += file.read(MAX_FILE_BYTES - MAX_BYTES)
+                size = file.seek(0, os.SEEK_END)
+                file.seek(0)
+                raw = file.read(min(size, MAX_FILE_BYTES))
     except OSError as error:
         return Unreadable(item, error.strerror or str(error))
     return one_message(item, raw)

@@ -20,6 +20,5 @@ def proven_stream(raw: bytes | None) -> str:
 
 
 def _origin(raw: bytes) -> Origin:
-    header = split_header(raw)[0]
-    mail = read(header[1:] + b"\n\n")
-    return origin_of(mail, results_of(header, domain_of(mail.sender.address)))
+    mail = read(split_header(raw)[0][1:] + b"\n\n")
+    return origin_of(mail, results_of(raw, domain_of(mail.sender.address)))
