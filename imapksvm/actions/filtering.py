@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from imapksvm.actions.files import Judge
+from imapksvm.actions.judging import Judge
 from imapksvm.config import Config
 from imapksvm.mail.envelope import read_envelope
 from imapksvm.policy.protection import Case, Conditions, Lists, Sender, rule

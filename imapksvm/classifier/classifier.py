@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from imapksvm.batches import batched
-from imapksvm.classifier import evidence, thresholds, wording
+from imapksvm.classifier import thresholds, wording
 from imapksvm.classifier.records import Label, Records
 from imapksvm.classifier.thresholds import Case, Decision, Thresholds
 from imapksvm.classifier.vectors import (
@@ -224,6 +224,8 @@ class Classifier:
         ]
 
     def _explain(self, mail: Description, lost_ham_cost: float | None) -> Explanation:
+        from imapksvm.classifier import evidence
+
         cases, said, [(verdict, ground, log_odds)], [imitates] = self._examine(
             [mail], lost_ham_cost
         )

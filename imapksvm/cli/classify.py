@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _classify(args: argparse.Namespace) -> str | None:
     """The last verdict, or None if something could not be read."""
-    from imapksvm.actions.files import Judge
+    from imapksvm.actions.judging import Judge
 
     config, items = load_config(args), find_mail(args.paths)
     judge = Judge(config.state_path, config.select_model(args.account), config.lost_ham_cost)

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from imapksvm.actions.files import junk_and_trash, learn_files
+    from imapksvm.actions.learning import junk_and_trash, learn_files
 
     unwanted = junk_and_trash() if args.ham else None
     config, items = load_config(args), find_mail(args.paths, unwanted)

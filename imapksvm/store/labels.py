@@ -1,6 +1,7 @@
 """What one model has been taught: the label log, and the mail behind it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import zstandard
@@ -133,9 +134,13 @@ class Labels:
         )
         return {"ham": 0, "spam": 0, **dict(rows)}
 
+    @cached_property
+    def _unpacker(self) -> zstandard.ZstdDecompressor:
+        return zstandard.ZstdDecompressor()
+
     def _unpack(self, packed: bytes) -> bytes:
         try:
-            return zstandard.decompress(packed)
+            return self._unpacker.decompress(packed)
         except zstandard.ZstdError:
             cause = f"A stored message in {self._db.path} is damaged."
             raise ImapksvmError(cause, "Restore the file from a backup.") from None
