@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
+from msgspec import structs
+
 from benchmarks import accuracy_today
 from benchmarks.accuracy_old import with_wrong_labels
 from benchmarks.corpora import DEVELOPMENT, Corpus, row, table
@@ -21,7 +23,9 @@ _TODAY = ("100 spam", "480 spam", "narrow")
 
 def _ignoring(**blank):
     decide = Thresholds.decide
-    return patch.object(Thresholds, "decide", lambda self, c: decide(self, c._replace(**blank)))
+    return patch.object(
+        Thresholds, "decide", lambda self, c: decide(self, structs.replace(c, **blank))
+    )
 
 
 def _without_prior():

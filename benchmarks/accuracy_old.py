@@ -7,10 +7,10 @@ from statistics import mean
 from benchmarks import disguises
 from benchmarks.bogofilter import Bogofilter
 from benchmarks.corpora import DEVELOPMENT, Corpus, row, table
+from imapksvm.classifier.vectors import describe
 from imapksvm.evaluation.metrics import Figures
 from imapksvm.evaluation.protocols import PROTOCOLS
 from imapksvm.evaluation.replay import WARM_UP, Learner
-from imapksvm.mail.extract import extract
 from imapksvm.model.settings import DEFAULT
 
 _DRAWS = 5
@@ -89,7 +89,7 @@ def evasion(corpora: Path) -> None:
     for name, chosen in (("spamassassin", names), ("enron-dev", names[-2:])):
         messages, size = Corpus(corpora, name).messages, DEVELOPMENT[name]
         learner, spam = Learner(messages[:size]), [m for m in messages[size:] if m.is_spam]
-        texts = [extract(m.raw).text for m in messages[size:] if not m.is_spam] * 3
+        texts = [describe(m.raw).extract.text for m in messages[size:] if not m.is_spam] * 3
         prose = [" ".join(texts[3 * i : 3 * i + 30])[:4000] for i in range(len(spam))]
         for title in ("none", *chosen):
             disguise = disguises.EVASIONS.get(title, lambda raw, _: raw)

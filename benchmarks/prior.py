@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.today import Entry, Today
 from imapksvm.classifier.fitting import PRIOR_FILE
 from imapksvm.classifier.vectors import believed, describe, fact_table
-from imapksvm.mail.facts import Facts
+from imapksvm.mail.facts import FACT_NAMES
 from imapksvm.model.logistic import Prior, fit_logistic
 from imapksvm.model.rows import Floats
 from imapksvm.model.settings import DEFAULT
@@ -51,9 +51,9 @@ def fit_prior(entries: list[Entry]) -> Floats:
         else (-np.inf, 0)
         if name in _FOR_HAM
         else (0, np.inf)
-        for name in Facts._fields
+        for name in FACT_NAMES
     ]
-    is_baseline = np.array([name in _BASELINES for name in Facts._fields])
+    is_baseline = np.array([name in _BASELINES for name in FACT_NAMES])
     centre = np.clip(_SHARE_OF_ALONE * alone * ~is_baseline, *np.array(bounds).T)
     prior = Prior(centre, np.where(is_baseline, _BASELINE_PULL, _PULL), *np.array(bounds).T)
     # Once more without results, as on a server that writes none.
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     today = Today(parser.parse_args().corpus)
     weights = fit_prior(today.learnable + today.early_spam).round(2) + 0.0
-    text = json.dumps(dict(zip(Facts._fields, weights.tolist(), strict=True)), indent=2)
+    text = json.dumps(dict(zip(FACT_NAMES, weights.tolist(), strict=True)), indent=2)
     PRIOR_FILE.write_text(text + "\n", encoding="utf-8")
     print(text)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from imapksvm.batches import batched
 from imapksvm.classifier.classifier import Classifier
@@ -14,7 +15,7 @@ from imapksvm.parallel import map_batches
 from imapksvm.store.database import Database
 
 
-class Judged(NamedTuple):
+class Judged(Struct):
     source: str
     verdict: Verdict
     score: float

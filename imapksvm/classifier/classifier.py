@@ -213,13 +213,14 @@ class Classifier:
         return _Findings(cases, said, decisions, imitated)
 
     def _judge(self, raws: Sequence[bytes], lost_ham_cost: float | None) -> list[Judgement]:
-        _, said, decisions, imitated = self._examine(list(map(describe, raws)), lost_ham_cost)
+        mails = list(map(describe, raws))
+        _, said, decisions, imitated = self._examine(mails, lost_ham_cost)
         scores = probability(np.array([decision.log_odds for decision in decisions])).tolist()
         to_ham, to_spam = said.found.likeness.T
         return [
-            Judgement(score, verdict, resembles_ham, "", ground, imitates)
-            for score, (verdict, ground, _), resembles_ham, imitates in zip(
-                scores, decisions, (2 * to_ham > to_spam).tolist(), imitated, strict=True
+            Judgement(score, verdict, resembles_ham, "", ground, imitates, mail.envelope)
+            for score, (verdict, ground, _), resembles_ham, imitates, mail in zip(
+                scores, decisions, (2 * to_ham > to_spam).tolist(), imitated, mails, strict=True
             )
         ]
 

@@ -10,7 +10,7 @@ from imapksvm.classifier import wording
 from imapksvm.classifier.verdict import Evidence
 from imapksvm.mail import features
 from imapksvm.mail.extract import Extract
-from imapksvm.mail.facts import Facts
+from imapksvm.mail.facts import FACT_NAMES
 from imapksvm.model.rows import Floats
 from imapksvm.model.svm import ViewSvms
 
@@ -20,7 +20,7 @@ _PIECE = re.compile(r" *(?:[\u2e80-\ud7ff]{1,4}|[^ \u2e80-\ud7ff]{1,60})")
 
 
 def about_sender(fact_log_odds: Floats) -> list[Evidence]:
-    said = zip(Facts._fields, fact_log_odds.tolist(), strict=True)
+    said = zip(FACT_NAMES, fact_log_odds.tolist(), strict=True)
     found = [Evidence("sender", wording.FACTS[n], w) for n, w in said if w and n in wording.FACTS]
     return sorted(found, key=lambda each: -abs(each.weight))[: _SHOWN // 2]
 

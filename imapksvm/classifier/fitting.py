@@ -11,7 +11,7 @@ import numpy as np
 from imapksvm.batches import batched
 from imapksvm.classifier.records import Label, Records, checked
 from imapksvm.classifier.vectors import EDGES, Vectors, believed, fact_table, vectorise
-from imapksvm.mail.facts import Facts
+from imapksvm.mail.facts import FACT_NAMES
 from imapksvm.model.cooperative import CooperativeModel
 from imapksvm.model.fitting import Fitting
 from imapksvm.model.rows import BATCH, Floats, Indices, Rows
@@ -46,7 +46,7 @@ def fit(
 
 def fact_prior() -> Floats:
     weights = json.loads(PRIOR_FILE.read_text(encoding="utf-8"))
-    return np.array([weights[name] for name in Facts._fields])
+    return np.array([weights[name] for name in FACT_NAMES])
 
 
 def _in_blocks(labels: Sequence[Label], size: int) -> Iterator[list[Label]]:

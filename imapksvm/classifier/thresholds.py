@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from msgspec import Struct
+
 from imapksvm.classifier.verdict import Ground, Verdict
 from imapksvm.model.settings import Settings
 
 
-class Case(NamedTuple):
+class Case(Struct):
     """The first three are parts of the log-odds."""
 
     content: float

@@ -1,28 +1,31 @@
 """Where raw mail becomes the rows and facts of `model`."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from imapksvm.isolation import Fault, attempt
 from imapksvm.mail import features
-from imapksvm.mail.domains import domain_of
+from imapksvm.mail.envelope import Envelope, envelope_from
 from imapksvm.mail.extract import Extract, extract_of
-from imapksvm.mail.facts import FROM_RESULTS, Facts, facts_of
+from imapksvm.mail.facts import FACT_NAMES, FROM_RESULTS, Facts, facts_of
 from imapksvm.mail.message import read
 from imapksvm.mail.origin import Origin, origin_of
-from imapksvm.mail.results import Results, results_of
 from imapksvm.model.rows import Flags, Rows
 
 EDGES = np.array(features.EDGES)
 ALL_VIEWS = range(len(features.VIEWS))
 
 
-class Description(NamedTuple):
+class Description(Struct):
     extract: Extract
     facts: Facts
     origin: Origin
+    envelope: Envelope
 
 
 class Vectors(NamedTuple):
@@ -37,11 +40,8 @@ class Vectors(NamedTuple):
 def describe(raw: bytes) -> Description:
     mail = read(raw)
     extract = extract_of(mail)
-    domain = "" if mail.is_sender_ambiguous else domain_of(mail.sender.address)
-    has_results = "authentication-results" in mail.headers
-    results = results_of(raw, domain) if has_results else Results()
-    facts = facts_of(mail, f"{extract.subject} {extract.text}", results)
-    return Description(extract, facts, origin_of(mail, results))
+    facts = facts_of(mail, f"{extract.subject} {extract.text}")
+    return Description(extract, facts, origin_of(mail), envelope_from(mail))
 
 
 def rows_of(mails: Sequence[Extract], views: range = ALL_VIEWS) -> Rows:
@@ -50,9 +50,8 @@ def rows_of(mails: Sequence[Extract], views: range = ALL_VIEWS) -> Rows:
 
 
 def fact_table(facts: Sequence[Facts]) -> Flags:
-    return np.frombuffer(bytearray().join(map(bytes, facts)), np.bool_).reshape(
-        -1, len(Facts._fields)
-    )
+    flags = bytearray(chain.from_iterable(map(astuple, facts)))
+    return np.frombuffer(flags, np.bool_).reshape(-1, len(FACT_NAMES))
 
 
 def believed(facts: Flags, is_checked: Flags) -> Flags:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from imapksvm.mail.envelope import Envelope
 
 Verdict = Literal["ham", "unsure", "spam"]
 
@@ -31,6 +34,7 @@ class Judgement(NamedTuple):
     fault: str = ""  # The kind of exception, if the message could not be judged.
     ground: Ground = Ground.SCORE
     imitates: str = ""  # The kept sender whose name or mail it copies.
+    envelope: "Envelope | None" = None  # So that the header need not be read again.
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ import json
 import logging
 import sys
 
+from msgspec.structs import asdict
+
 from imapksvm.cli.common import add_account_option, add_json_option, add_paths, load_config
 from imapksvm.errors import ImapksvmError
 from imapksvm.mail.sources import NoMailError, Unreadable, find_mail
@@ -55,7 +57,7 @@ def _classify(args: argparse.Namespace) -> str | None:
                 continue
             verdict = result.verdict
             if args.json:
-                lines.append(json.dumps(result._asdict()) + "\n")
+                lines.append(json.dumps(asdict(result)) + "\n")
             else:
                 lines.append(f"{verdict}\t{result.score:.4f}\t{printable(result.source)}\n")
         sys.stdout.write("".join(lines))

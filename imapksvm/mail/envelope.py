@@ -1,18 +1,15 @@
 """Who a message is from and to, and what a receiving server said about the sender."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
-from imapksvm.mail.domains import domain_of
-from imapksvm.mail.fields import Headers, prepared, read_headers, subject_of
-from imapksvm.mail.mime import split
-from imapksvm.mail.people import read_people, read_sender
-from imapksvm.mail.results import Proof, results_of
+from imapksvm.mail.heading import Heading, read_heading
+from imapksvm.mail.people import read_people
+from imapksvm.mail.results import Proof
 
 _MAX_SHOWN = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Envelope:
+class Envelope(Struct, frozen=True):
     sender: str  # Empty where clients would disagree on it, so that it earns no trust.
     subject: str
     # From Authentication-Results (RFC 8601), which a sender may have written.
@@ -24,29 +21,22 @@ class Envelope:
 
 
 def read_envelope(raw: bytes) -> Envelope:
-    headers = _headers(raw)
-    person, is_ambiguous = read_sender(headers.get("from", []))
-    sender = "" if is_ambiguous else person.address[:_MAX_SHOWN]
-    results = results_of(raw, domain_of(sender))
+    return envelope_from(read_heading(raw))
+
+
+def envelope_from(mail: Heading) -> Envelope:
+    name, address = mail.sender
+    authserv, proof, is_on_top, _ = mail.results
+    sender = "" if mail.is_sender_ambiguous else address[:_MAX_SHOWN]
     return Envelope(
-        sender,
-        subject_of(headers)[:_MAX_SHOWN],
-        results.authserv,
-        results.proof,
-        results.is_on_top,
-        person.name[:_MAX_SHOWN],
+        sender, mail.subject[:_MAX_SHOWN], authserv, proof, is_on_top, name[:_MAX_SHOWN]
     )
 
 
 def read_recipients(raw: bytes) -> dict[str, str]:
     """Whom the user chose to write to, as address: name. An out-of-office reply chooses nobody."""
-    headers = _headers(raw)
+    headers = read_heading(raw).headers
     if not headers.get("auto-submitted", ["no"])[0].lower().startswith("no"):
         return {}
     people = read_people([value for name in ("to", "cc", "bcc") for value in headers.get(name, ())])
     return {person.address: person.name[:_MAX_SHOWN] for person in people}
-
-
-def _headers(raw: bytes) -> Headers:
-    message = prepared(raw)
-    return read_headers(message, split(message))

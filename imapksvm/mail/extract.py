@@ -1,11 +1,12 @@
 """The bounded text that features are made from."""
 
 from collections import Counter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from imapksvm.mail import headers as chosen
 from imapksvm.mail.folding import fold, plain
-from imapksvm.mail.message import Mail, read
+from imapksvm.mail.message import Mail
 
 _SUBJECT_CHARS = 200
 _START_CHARS = 3000
@@ -16,17 +17,13 @@ _ATTACHMENTS = 5
 _NAME_CHARS = 60
 
 
-class Extract(NamedTuple):
+class Extract(Struct, frozen=True):
     """In lower case, and with disguises undone: see `folding`."""
 
     headers: str
     subject: str
     text: str
     links: str
-
-
-def extract(raw: bytes) -> Extract:
-    return extract_of(read(raw))
 
 
 def extract_of(mail: Mail) -> Extract:
@@ -50,7 +47,7 @@ def _without_repeats(text: str) -> str:
     """A repeated line adds no features, so it must not use up the room for text."""
     if len(text) <= _START_CHARS:
         return text
-    counts = Counter(text.splitlines())
+    counts = Counter(filter(None, text.splitlines()))
     # A line whose copies would fill that room by themselves is padding.
     lines = [line for line, times in counts.items() if (times - 1) * len(line) <= _START_CHARS]
     return "\n".join(lines if any(map(str.strip, lines)) else counts)

@@ -5,7 +5,7 @@ They are chosen by name, because providers keep inventing headers for their own 
 
 import re
 
-from imapksvm.mail.message import Mail
+from imapksvm.mail.heading import Heading
 
 _WITH_VALUE = (
     "reply-to", "sender", "return-path", "to", "cc", "organization", "message-id",
@@ -35,7 +35,7 @@ _LEADING_TAGS = re.compile(
 _TRAILING_TAG = re.compile(rf"[\[{{(*]{{1,9}} ?{_VERDICT}[^a-z]{{0,20}}$", re.IGNORECASE)
 
 
-def subject(mail: Mail) -> str:
+def subject(mail: Heading) -> str:
     """The subject without tags."""
     line = mail.subject[:_MAX_SUBJECT_CHARS].strip()
     tags = _LEADING_TAGS.match(line)
@@ -43,13 +43,13 @@ def subject(mail: Mail) -> str:
     return _TRAILING_TAG.sub("", line)
 
 
-def route(mail: Mail) -> str:
+def route(mail: Heading) -> str:
     """The Received lines nearest to the user, which the sender cannot forge, without dates."""
     lines = mail.headers.get("received", ())[:_MAX_RECEIVED_LINES]
     return " ".join([_undated(line)[:_MAX_HEADER_CHARS] for line in lines])
 
 
-def sender(mail: Mail) -> str:
+def sender(mail: Heading) -> str:
     """Who wrote to whom, with which program."""
     headers, (name, address) = mail.headers, mail.sender
     fields = [f"from:{name[:_MAX_HEADER_CHARS]} <{address[:_MAX_HEADER_CHARS]}>"]
@@ -60,22 +60,22 @@ def sender(mail: Mail) -> str:
     return " ".join(fields + [f"signed:{domain}" for domain in signers(mail)])
 
 
-def signers(mail: Mail) -> list[str]:
+def signers(mail: Heading) -> list[str]:
     """The domains that the signatures claim. Only the receiver's results say if they hold."""
     signatures = mail.headers.get("dkim-signature", ())[:_MAX_SIGNATURES]
     return [found[1].lower() for each in signatures if (found := _SIGNING_DOMAIN.search(each))]
 
 
-def bounce_domain(mail: Mail) -> str:
+def bounce_domain(mail: Heading) -> str:
     return first(mail, "return-path").rpartition("@")[2].rstrip("> ")
 
 
-def is_discussion(mail: Mail) -> bool:
+def is_discussion(mail: Heading) -> bool:
     """From a list to which its readers can write (RFC 2369)."""
     return "mailto:" in first(mail, "list-post")
 
 
-def first(mail: Mail, name: str) -> str:
+def first(mail: Heading, name: str) -> str:
     return mail.headers[name][0][:_MAX_HEADER_CHARS].lower() if name in mail.headers else ""
 
 

@@ -1,22 +1,16 @@
 """A message as a mail program shows it."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from msgspec.structs import astuple
 
 from imapksvm.mail.body import Body
-from imapksvm.mail.fields import prepared, read_headers, subject_of
+from imapksvm.mail.fields import prepared, read_headers
+from imapksvm.mail.heading import Heading, heading_of
 from imapksvm.mail.limits import MAX_LINKS
 from imapksvm.mail.links import unwrap
 from imapksvm.mail.mime import split
-from imapksvm.mail.people import Person, read_sender
 
 
-class Mail(NamedTuple):
-    headers: Mapping[str, list[str]]  # Names in lower case; values unfolded, not decoded.
-    sender: Person
-    is_sender_ambiguous: bool
-    reply_to: str
-    subject: str
+class Mail(Heading):
     text: str
     links: list[str]
     images: list[str]
@@ -29,18 +23,12 @@ class Mail(NamedTuple):
 def read(raw: bytes) -> Mail:
     message = prepared(raw)
     parts = split(message)
-    headers = read_headers(message, parts)
     body = Body(message, parts)
     shown = body.shown
-    sender, is_ambiguous = read_sender(headers.get("from", []))
-    return Mail(
-        headers=headers,
-        sender=sender,
-        is_sender_ambiguous=is_ambiguous,
-        reply_to=read_sender(headers["reply-to"])[0].address if "reply-to" in headers else "",
-        subject=subject_of(headers),
+    return Mail(  # type: ignore[misc]
+        *astuple(heading_of(read_headers(message, parts), raw)),
         text="\n".join(shown.texts),
-        links=[unwrap(link) for link in shown.links[:MAX_LINKS]],
+        links=list(map(unwrap, shown.links[:MAX_LINKS])),
         images=shown.images[:MAX_LINKS],
         attachments=body.attachments,
         has_html=shown.has_html,

@@ -1,17 +1,17 @@
 """Who a message says it is from, in the terms in which a user's history is kept."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from imapksvm.mail import headers
 from imapksvm.mail.domains import domain_of, party_of, site_of
 from imapksvm.mail.folding import words_of
-from imapksvm.mail.message import Mail
+from imapksvm.mail.heading import Heading
 from imapksvm.mail.results import Results
 
 _MAX_NAME_CHARS = 120
 
 
-class Origin(NamedTuple):
+class Origin(Struct, frozen=True):
     party: str  # See `party_of`. Empty if clients would disagree on the address.
     name: str  # The folded words of the display name, or else of the address.
     is_name_telling: bool  # Unlike "Support", it stands for this sender.
@@ -21,7 +21,7 @@ class Origin(NamedTuple):
     results: Results
 
 
-def origin_of(mail: Mail, results: Results) -> Origin:
+def origin_of(mail: Heading) -> Origin:
     name, address = mail.sender
     party = "" if mail.is_sender_ambiguous else party_of(address)
     words = words_of((name or address)[:_MAX_NAME_CHARS])
@@ -37,5 +37,5 @@ def origin_of(mail: Mail, results: Results) -> Origin:
         site_of(headers.bounce_domain(mail)).domain,
         headers.first(mail, "list-post") if is_discussion else "",
         f"{party} {list_id or address}" if is_stream else "",
-        results,
+        mail.results,
     )

@@ -37,12 +37,15 @@ class Results(NamedTuple):
     outcomes: frozenset[str] = frozenset()
 
 
+NO_RESULTS = Results()
+
+
 def results_of(raw: bytes, sender_domain: str) -> Results:
     """From the bytes as they came: with a stray CR dropped, a sender's field could pass for one."""
     header = b"\n" + header_of(raw[:_MAX_HEADER]).lower()
     first = _RESULTS.search(header)
     if first is None:
-        return Results()
+        return NO_RESULTS
     end = (header + _RECEIVED).find(_RECEIVED, first.end())
     if authors := _AUTHORS_FIELD.search(header, first.end(), end):
         end = authors.start()
@@ -52,7 +55,7 @@ def results_of(raw: bytes, sender_domain: str) -> Results:
     ]
     authserv = _authserv(fields[0])
     if not authserv and _AUTHORS_FIELD.search(header, 0, first.start()):
-        return Results()  # Microsoft also writes these into the mail that it sends.
+        return NO_RESULTS  # Microsoft also writes these into the mail that it sends.
     own = [fields[0], *(field for field in fields[1:] if _authserv(field) == authserv)]
     outcomes = _outcomes(own, site_of(sender_domain).domain)
     is_on_top = _RECEIVED not in header[: first.start()]

@@ -56,7 +56,7 @@ def screen(
     conditions = Conditions(Lists(config.allow, config.block), classifier.needs is None, is_surge)
     newest, screened = times.newest_arrival, []
     for (key, mail), by_model in zip(batch, judgements, strict=True):
-        envelope = envelope_of(mail.raw)
+        envelope = by_model.envelope or envelope_of(mail.raw)
         imitates = senders.imitated(envelope, mail.raw, classifier) or by_model.imitates
         judgement = by_model._replace(imitates=imitates)
         case = Case(judgement, Sender(envelope.sender), mail.flags)

@@ -148,7 +148,7 @@ def test_results_that_the_sender_wrote_earn_nothing():
     claimed = plain.replace(b"From:", results("bank.com").encode() + b"\r\nFrom:")
     on_top = results("bank.com").encode() + b"\r\n" + plain
     unproven, pretended, proven = classifier.judge([plain, claimed, on_top])
-    assert unproven == pretended != proven
+    assert unproven.score == pretended.score != proven.score
 
 
 def test_results_below_a_received_line_count_from_the_usual_receiver():

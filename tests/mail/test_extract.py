@@ -7,7 +7,7 @@ from email.message import EmailMessage
 import pytest
 
 from imapksvm.demo.synthetic import compose, spam
-from imapksvm.mail.extract import extract
+from tests.support.reading import extract
 
 CHINESE = "本公司代开发票，欢迎来电"
 HTML = b"Content-Type: text/html\n\n"

@@ -1,11 +1,12 @@
 """Each message is paired with a fact that it must have, and that a plain one lacks."""
 
 import pytest
+from msgspec.structs import asdict
 
 from imapksvm.classifier.fitting import fact_prior
 from imapksvm.classifier.vectors import describe
 from imapksvm.classifier.wording import FACTS
-from imapksvm.mail.facts import Facts
+from imapksvm.mail.facts import FACT_NAMES
 
 HTML = "Content-Type: text/html"
 PLAIN = {"sender": "x@shop.co.uk", "subject": "Hello", "body": "Good morning", "header": "X: y"}
@@ -13,7 +14,7 @@ PLAIN = {"sender": "x@shop.co.uk", "subject": "Hello", "body": "Good morning", "
 
 def facts(**changes):
     form = "{header}\nFrom: {sender}\nTo: me@example.org\nSubject: {subject}\n\n{body}"
-    return describe(form.format_map(PLAIN | changes).encode()).facts._asdict()
+    return asdict(describe(form.format_map(PLAIN | changes).encode()).facts)
 
 
 def checked(said):
@@ -73,5 +74,5 @@ def test_a_mailing_services_own_links_do_not_lead_away():
 
 
 def test_every_fact_has_a_case_a_weight_and_words():
-    assert {fact for fact, _ in CASES} == set(Facts._fields) - {"any_sender"} == {*FACTS, "checked"}
-    assert len(fact_prior()) == len(Facts._fields)
+    assert {fact for fact, _ in CASES} == set(FACT_NAMES) - {"any_sender"} == {*FACTS, "checked"}
+    assert len(fact_prior()) == len(FACT_NAMES)

@@ -8,16 +8,17 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from benchmarks.hostile import HOSTILE
 from imapksvm.mail.envelope import read_envelope, read_recipients
-from imapksvm.mail.extract import extract
 from imapksvm.mail.identity import identity
 from imapksvm.mail.limits import MAX_BYTES
 from imapksvm.mail.message import read
 from imapksvm.mail.shortening import shortened
 from imapksvm.mail.trim import trim
 from tests.support.mime import HEADER, PADDED, SECRET, html, multipart, part, pdf, plain, words
+from tests.support.reading import extract
 
 FRAGMENTS = [
     *(b"\n", b"\r\n", b"\n\n", b" ", b"=", b"=?", b"\0", b"\xff", "好".encode(), b"aGVsbG8="),
@@ -87,7 +88,7 @@ def test_no_label_encoding_or_structure_raises(seed):
         " ".join(
             [mail.text, mail.subject, *mail.sender, *mail.links, *read_recipients(raw)]
         ).encode()
-        assert read(trim(raw))[1:] == mail[1:], raw
+        assert astuple(read(trim(raw)))[1:] == astuple(mail)[1:], raw
         assert read_envelope(raw).subject == mail.subject[:200]
 
 
@@ -99,7 +100,7 @@ def test_any_bytes_give_the_same_extract_when_trimmed(raw):
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_mail_keeps_its_subject_and_gives_a_small_extract(name):
     found = extract(HEADER + HOSTILE[name]())
-    assert found.subject == "note" and sum(map(len, found)) < 7000
+    assert found.subject == "note" and sum(map(len, astuple(found))) < 7000
 
 
 @pytest.mark.parametrize("name", PADDED)
