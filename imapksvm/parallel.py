@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from imapksvm.errors import TemporaryError
+from imapksvm.memory import reuse_freed_memory
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -20,9 +21,6 @@ _Result = TypeVar("_Result")
 
 # Starting workers costs about as much as this many batches.
 _WORTHWHILE_BATCHES = 4
-
-# Once glibc has freed a block this large, it keeps smaller ones instead of mapping each anew.
-_KEPT_BYTES = 16 << 20
 
 _most_workers = 8
 _work: Callable[[Any], Any]
@@ -80,7 +78,7 @@ def _pool(work: Callable[[Any], Any], workers: int) -> Iterator["Executor"]:
 def _adopt(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    bytes(_KEPT_BYTES)
+    reuse_freed_memory()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -12,6 +12,7 @@ from imapksvm.batches import batched
 from imapksvm.classifier.records import Label, Records, checked
 from imapksvm.classifier.vectors import EDGES, Vectors, believed, fact_table, vectorise
 from imapksvm.mail.facts import FACT_NAMES
+from imapksvm.memory import reuse_freed_memory
 from imapksvm.model.cooperative import CooperativeModel
 from imapksvm.model.fitting import Fitting
 from imapksvm.model.rows import BATCH, Floats, Indices, Rows
@@ -26,6 +27,7 @@ def fit(
     labels: Sequence[Label], load: Callable[[int], bytes], settings: Settings
 ) -> tuple[CooperativeModel, Records]:
     """The records lack the labels whose mail cannot be read."""
+    reuse_freed_memory()
     records, turns = Records.none(), {label.key: turn for turn, label in enumerate(labels)}
     blocks = list(_in_blocks(labels, settings.block))
     batches = (batch for block in blocks for batch in batched(block, BATCH))

@@ -1,7 +1,7 @@
 """Where each MIME part lies in a message that may break any rule (RFC 2045, 2046).
 
 Only boundaries are searched for, in one pass, so no nesting is too deep and an attachment costs
-next to nothing. Messages here have LF line ends.
+next to nothing. Lines end in LF or CRLF.
 """
 
 import re
@@ -15,7 +15,8 @@ _CONTENT_FIELD = re.compile(
 )
 _FIELD_LINES = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+(?:\n[ \t].*+|(?!))*+(?:\n|\Z)|(?!))*+")
 _STARTS_WITH_FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
-_BLANK_OR_DASHES = re.compile(rb"\n(?:\n|--)")
+_BLANK_OR_DASHES = re.compile(rb"\n(?:\r?\n|--)")
+_LINE_END = re.compile(rb"\r?\n")
 _TYPE = re.compile(rb"""[\s"']*+([\w.+-]++/[\w.+-]++)""")
 _PARAMETER = re.compile(
     rb"""[;\s]([\w-]++)(?:\*(\d{1,3}+)|(?!))?+(\*?+)\s*+=\s*+(?:"((?:[^"\\]++|\\.|(?!))*+)"?|([^;\n]*+))"""
@@ -46,9 +47,9 @@ class Part:
     def __init__(self, header: bytes, start: int = 0, parent: "Part | None" = None) -> None:
         self.start, self.parent, self.has_parts = start, parent, False
         self.body_start = self.end = start + len(header)
+        fields = _CONTENT_FIELD.findall(b"\n" + header[:MAX_HEADER_BYTES].replace(b"\r", b""))
         self._fields: dict[bytes, bytes] = {
-            name.lower(): value[:MAX_FIELD_CHARS]
-            for name, value in reversed(_CONTENT_FIELD.findall(b"\n" + header[:MAX_HEADER_BYTES]))
+            name.lower(): value[:MAX_FIELD_CHARS] for name, value in reversed(fields)
         }
         if declared := _TYPE.match(self._fields.get(b"type", b"")):
             self.content_type = declared[1].decode().lower()
@@ -133,9 +134,7 @@ def split(message: bytes) -> list[Part]:
 
 def header_end(message: bytes) -> int:
     """Past the blank line. Without one, the header lasts as long as its lines are fields."""
-    if message.startswith(b"\n"):
-        return 1
-    if blank := BLANK_LINE.search(message):
+    if blank := _LINE_END.match(message) or BLANK_LINE.search(message):
         return blank.end()
     return fields.end() if (fields := _FIELD_LINES.match(message, 0, MAX_HEADER_BYTES)) else 0
 
@@ -187,9 +186,9 @@ class _Splitter:
     def _body_start(self, start: int) -> int:
         message = self._message
         if not _STARTS_WITH_FIELD.match(message, start, start + _LONGEST_DELIMITER):
-            return start + message.startswith(b"\n", start)
+            return blank.end() if (blank := _LINE_END.match(message, start)) else start
         for found in _BLANK_OR_DASHES.finditer(message, start, start + MAX_HEADER_BYTES):
-            if found[0] == b"\n\n":
+            if found[0] != b"\n--":
                 return found.end()
             if self._delimiter(found.start())[0] is not None:
                 return found.start() + 1

@@ -10,7 +10,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from imapksvm.mail.identity import IDENTITY_BYTES, identity, is_identifiable
-from imapksvm.mail.limits import MAX_BYTES, MAX_FIELD_CHARS, MAX_FILE_BYTES, MAX_TEXT_PARTS, with_lf
+from imapksvm.mail.limits import (
+    MAX_BYTES,
+    MAX_FIELD_CHARS,
+    MAX_FILE_BYTES,
+    MAX_TEXT_PARTS,
+    with_lf,
+)
 from imapksvm.mail.mime import Part, split
 
 KEY_FIELDS = (
@@ -27,7 +33,7 @@ _LONGEST_LINE = 1000
 class Piece(NamedTuple):
     part: Part
     header: bytes
-    size: int  # Of the body.
+    size: int  # Of the body, if it is read.
 
 
 class Span(NamedTuple):
@@ -42,20 +48,27 @@ ReadSpans = Callable[[Sequence[Span]], Sequence[bytes]]
 def shortened(raw: bytes) -> bytes:
     if len(raw) <= MAX_BYTES:
         return raw
-    message = with_lf(raw[:MAX_FILE_BYTES])
-    if len(message) <= MAX_BYTES:
-        return message
-    parts = split(message)
+    message = raw[:MAX_FILE_BYTES]
+    # Changing the line ends of a large attachment would take longer than all else.
+    if len(message) <= 2 * MAX_BYTES:
+        message = with_lf(message)
+        if len(message) <= MAX_BYTES:
+            return message
+    parts = dict(enumerate(split(message)))
+    texts = {n: _lf(message, p.body_start, p.end) for n, p in parts.items() if p.reads_as}
     pieces = {
-        number: Piece(part, message[part.start : part.body_start], part.end - part.body_start)
-        for number, part in enumerate(parts)
+        n: Piece(part, _lf(message, part.start, part.body_start), len(texts.get(n, b"")))
+        for n, part in parts.items()
     }
 
     def read(spans: Sequence[Span]) -> list[bytes]:
-        starts = [parts[span.number].body_start + span.offset for span in spans]
-        return [message[at : at + span.length] for at, span in zip(starts, spans, strict=True)]
+        return [texts[number][offset : offset + length] for number, offset, length in spans]
 
     return rebuilt(raw[:MAX_BYTES], pieces, read) or raw[:MAX_BYTES]
+
+
+def _lf(message: bytes, start: int, end: int) -> bytes:
+    return message[start:end].replace(b"\r", b"")
 
 
 def rebuilt(prefix: bytes, pieces: Mapping[int, Piece], read: ReadSpans) -> bytes | None:

@@ -111,6 +111,12 @@ def test_padding_past_the_byte_limit_leaves_the_text(name):
     assert SECRET in words(raw) and read(trim(raw)) == read(raw)
 
 
+@pytest.mark.parametrize("name", PADDED)
+def test_a_large_message_is_shortened_alike_with_lf_and_crlf(name):
+    raw = HEADER + multipart("mixed", pdf(600_000), part("text/plain", ""), PADDED[name])
+    assert shortened(raw.replace(b"\n", b"\r\n")) == shortened(raw)
+
+
 @pytest.mark.parametrize(
     "raw",
     [
