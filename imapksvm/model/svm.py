@@ -69,19 +69,23 @@ class ViewSvms:
 
         Every example holds the bias in place, so a lesson on its own must not move it.
         """
-        table, weights, bias = self.table, self.table.real, float(self.biases[view])
+        table, bias = self.table, float(self.biases[view])
+        ones = np.ones(rows.sizes[:, view].max(initial=0), np.complex64)
         ridge, bias_square = 1 / (2 * settings.cost), settings.bias_feature**2 * moves_bias
         edges, signs = rows.bounds[view:].tolist(), np.where(is_spam, 1.0, -1.0).tolist()
+        views = rows.views
         for index in members:
-            start, sign = index * rows.views, signs[index]
+            start, sign = index * views, signs[index]
             columns = rows.columns[edges[start] : edges[start + 1]].astype(np.intp)
             pairs = table.take(columns)
-            old, squares = pairs.real, pairs.imag
-            length = float(np.add.reduce(squares)) ** 0.5
-            dual = sign * float(shares[index]) * length
-            gradient = sign * (float(old @ squares) / length + bias) - 1 + ridge * dual
+            # Products of whole pairs are the quickest. A pair's square has 2 * weight * scale².
+            length = complex(pairs.dot(ones[: len(pairs)])).imag ** 0.5
+            margin = complex(pairs.dot(pairs)).imag / 2 / length + bias
+            dual = sign * shares.item(index) * length
+            gradient = sign * margin - 1 + ridge * dual
             if step := sign * max(-gradient / (1 + ridge + bias_square), -dual):
-                weights[columns] = old + step / length
+                pairs += step / length
+                table[columns] = pairs
                 shares[index] = sign * max(0.0, dual + sign * step) / length
                 bias += step * bias_square
         self.biases[view] = bias
