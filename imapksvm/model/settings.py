@@ -35,7 +35,7 @@ class Settings:
     # Of the Kd-trees' projection. With more, a tree is no quicker than a scan.
     dimensions: int = 16
     # Candidates of each class from each tree. The index of rare features offers one for each voter.
-    from_trees: int = 2
+    from_trees: int = 4
     # A feature of more exemplars than this is common. With less, the index misses more neighbours.
     max_sharing: int = 60
     # Of each class. One neighbour may be a wrong label.
