@@ -36,7 +36,7 @@ from imapksvm.model.snapshot import DamagedModelError
 
 __all__ = ["Classifier", "DamagedModelError", "Example", "Explanation", "Judgement", "Label"]
 
-_VERSION = f"features {features.VERSION}, model 7"
+_VERSION = f"features {features.VERSION}, model 8"
 _OPINIONS = (*(view.name for view in features.VIEWS), "feature space vote", "sample space vote")
 _NEIGHBOURS_SHOWN = 5
 
@@ -79,7 +79,7 @@ class Classifier:
 
         model, records = fit(labels, load, settings)
         keys = np.array([label.key for label in labels], np.int64)
-        unreadable = np.setdiff1d(keys, records.entries["key"])
+        unreadable = np.setdiff1d(keys, records.entries.keys)
         classifier = cls(model, records, records.counts, np.zeros(1, np.int64), unreadable)
         classifier.settings = settings
         return classifier
@@ -99,7 +99,7 @@ class Classifier:
         # A lesson leaves these alone, or replaces them with copies.
         classifier._never_changed = [
             *(near.exemplars.bits, near.common.places, near.postings.starts, near.postings.members),
-            *(classifier.records.entries, ensemble.shares, ensemble.keys),
+            *(classifier.records.entries.fitted, ensemble.learned.fitted),
         ]
         return classifier
 
@@ -136,14 +136,14 @@ class Classifier:
         if not is_readable:
             self.unreadable = np.append(self.unreadable, key)
             return
-        self.records.add([label], [self.records.next_turn], origins)
+        self.records.add([label], self.records.turns.tolist(), origins)
         if not self.records.is_unsubscription(label, origins[0]):
             self.model.ensemble.learn(key, row, label.is_spam, label.is_correction, self.settings)
 
     def forget(self, key: int, raw: bytes | None = None) -> None:
         """Without the mail, only a batch fit can take its words out, so one falls due."""
         row = vectorise([raw] if raw else []).rows
-        if not len(row) and key in self.model.ensemble.keys:
+        if not len(row) and key in self.model.ensemble.learned.keys:
             self.changes += self.settings.refit_after
         self._remove(key, row if len(row) else None)
 

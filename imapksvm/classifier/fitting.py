@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def fit(
     fitting = Fitting(*read(blocks[0]), fact_prior(), records.index.breadth, settings)
     for block in blocks[1:]:
         fitting.add(*read(block))
-    return fitting.model(), records
+    return fitting.model(), replace(records, entries=records.entries.merged())
 
 
 def fact_prior() -> Floats:

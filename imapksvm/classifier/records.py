@@ -1,6 +1,5 @@
 """The user's history with each sender, list and name, as the labels tell it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from imapksvm.mail.origin import Origin
 from imapksvm.mail.results import is_receivers, usual_receiver
+from imapksvm.model.roll import Roll
 from imapksvm.model.rows import Flags, Indices
 
 _PROOFS = ("fail", "none", "pass")
@@ -55,31 +55,24 @@ class Standing(NamedTuple):
 
 @dataclass
 class Records:
-    entries: NDArray[Any]
+    entries: Roll
+    counts: Indices  # Of ham and of spam.
+    turns: Indices  # One number: the next label's place in the order of teaching.
     _index: "Index | None" = field(default=None, init=False)
 
     @classmethod
     def none(cls) -> Self:
-        return cls(np.zeros(0, _ENTRY))
+        return cls(Roll.of(np.zeros(0, _ENTRY)), np.zeros(2, np.int64), np.zeros(1, np.int64))
 
     def add(self, labels: Sequence[Label], turns: Sequence[int], origins: Sequence[Origin]) -> None:
         new = np.array(list(map(_entry, labels, turns, origins)), _ENTRY)
-        # As bytes, since numpy copies records a field at a time.
-        joined = np.concatenate([self.entries.view(np.uint8), new.view(np.uint8)])
-        self.entries, self._index = joined.view(_ENTRY), None
+        self.entries.add(new)
+        self.counts = self.counts + np.bincount(new["is_spam"], minlength=2)
+        self.turns, self._index = np.maximum(self.turns, max(turns, default=-1) + 1), None
 
     def remove(self, key: int) -> None:
-        if (is_it := self.entries["key"] == key).any():
-            self.entries, self._index = self.entries.compress(~is_it), None
-
-    @property
-    def next_turn(self) -> int:
-        return int(self.entries["turn"].max(initial=-1)) + 1
-
-    @property
-    def counts(self) -> Indices:
-        """Of ham and of spam."""
-        return np.bincount(self.entries["is_spam"], minlength=2)
+        if len(old := self.entries.pop(key)):
+            self.counts, self._index = self.counts - np.bincount(old["is_spam"], minlength=2), None
 
     @property
     def index(self) -> "Index":
@@ -95,32 +88,39 @@ class Records:
 
     def author_of(self, keys: list[int]) -> str:
         """Who sent these messages. What several senders have sent belongs to none."""
-        entries = self.entries[np.isin(self.entries["key"], keys)]
+        entries = self.entries.where(np.isin(self.entries.keys, keys))
         return _shown(entries) if len(set(entries["party"].tolist())) == 1 else ""
 
 
 class Index:
-    """Answers from the entries as they were when it was made."""
+    """Answers until the entries change."""
 
-    def __init__(self, entries: NDArray[Any]) -> None:
-        self._entries = entries
-        self._parties = np.ascontiguousarray(entries["party"])
-        self._is_kept = ~entries["is_spam"]
-        circles = np.where(entries["discussion"], entries["discussion"], self._parties)
+    def __init__(self, entries: Roll) -> None:
+        self._entries, column = entries, entries.column
+        self._parties, self._carriers = column("party"), column("carrier")
+        self._streams, self._is_kept = column("stream"), ~column("is_spam")
+        discussions, authservs = column("discussion"), column("authserv")
+        circles = np.where(discussions, discussions, self._parties)
         _, first = np.unique(circles[self._is_kept], return_index=True)
-        self._receiver = usual_receiver(entries["authserv"][self._is_kept][first].tolist())
-        is_own = entries["is_on_top"] | (entries["authserv"] == (self._receiver or 0))
-        self._proofs = np.where(is_own & (entries["authserv"] != 0), entries["proof"], _UNCHECKED)
-        self._names = np.where(self._is_kept, entries["name"], 0)
-        self._kept_names = set(self._names.tolist()) - {0}
-        is_listed = self._is_kept & (entries["discussion"] != 0)
-        self._kept_lists = set(entries[["discussion", "carrier"]][is_listed].tolist())
+        self._receiver = usual_receiver(authservs[self._is_kept][first].tolist())
+        is_own = column("is_on_top") | (authservs == (self._receiver or 0))
+        self._proofs = np.where(is_own & (authservs != 0), column("proof"), _UNCHECKED)
+        self._names = np.where(self._is_kept, column("name"), 0)
+        self._kept_names = set(_distinct(self._names).tolist()) - {0}
+        is_listed = self._is_kept & (discussions != 0)
+        self._kept_lists = set(_distinct((discussions ^ self._carriers)[is_listed]).tolist())
         self._last_words = self._corrected_streams()
         # An address that has sent both kinds, such as a contact form's, stands for no one sender.
-        ham, spam = (Counter(circles[side].tolist()) for side in (self._is_kept, ~self._is_kept))
-        shared = (ham.keys() & spam.keys()) - set(entries["discussion"].tolist())
+        (ham, hams), (spam, spams) = (
+            np.unique(circles[side], return_counts=True) for side in (self._is_kept, ~self._is_kept)
+        )
+        shared, in_ham, in_spam = np.intersect1d(ham, spam, True, return_indices=True)
+        is_open = ~np.isin(shared, _distinct(discussions), True)
         self.breadth: Indices = np.array(
-            [len(side) + sum(side[each] - 1 for each in shared) for side in (ham, spam)]
+            [
+                len(sent) + (sent[places[is_open]] - 1).sum()
+                for sent, places in ((hams, in_ham), (spams, in_spam))
+            ]
         )
         self._answers: dict[Origin, Standing] = {}
 
@@ -140,18 +140,20 @@ class Index:
         proof = _PROOFS.index(origin.results.proof) if is_checked else _UNCHECKED
         is_proven, carrier = proof == _PASS, _digest(origin.carrier)
         stream = _digest(origin.stream)
-        is_by_kept_list = (_digest(origin.discussion), carrier) in self._kept_lists
+        is_by_kept_list = (_digest(origin.discussion) ^ carrier) in self._kept_lists
         is_kept, lean, imitates = False, 0.0, ""
         if origin.party and len(rows := np.flatnonzero(self._parties == _digest(origin.party))):
-            entries, proofs, kept = self._entries[rows], self._proofs[rows], self._is_kept[rows]
+            proofs, kept, streams = self._proofs[rows], self._is_kept[rows], self._streams[rows]
             # Unproven mail is the sender's only if theirs has come the same way, no better proven.
-            is_usual = (proofs == _UNCHECKED) | (proofs <= proof) & (entries["carrier"] == carrier)
+            is_usual = (proofs == _UNCHECKED) | (proofs <= proof) & (
+                self._carriers[rows] == carrier
+            )
             is_theirs = not is_checked or is_proven or is_by_kept_list or (is_usual & kept).any()
             is_kept = bool(is_theirs and kept.any())
             imitates = origin.party if kept.any() and not is_theirs else ""
             # What a forger sent, or a stream that was stopped, tells nothing of their other mail.
             is_alike = (proofs == _PASS) == is_proven
-            is_alike &= ~(is_proven & (entries["stream"] != 0)) | (entries["stream"] == stream)
+            is_alike &= ~(is_proven & (streams != 0)) | (streams == stream)
             lean = _lean(int(kept.sum()) * is_kept, int((is_alike & ~kept).sum()))
         is_known = is_kept or is_by_kept_list
         last_word = self._last_words.get(stream)
@@ -172,20 +174,23 @@ class Index:
         for start in range(len(words)):
             for end in range(len(words), start, -1):
                 if (part := _digest(" ".join(words[start:end]))) in self._kept_names:
-                    return _shown(self._entries[self._names == part])
+                    return _shown(self._entries.where(self._names == part))
         return ""
 
     def _corrected_streams(self) -> dict[int, bool]:
         """For each stream, whether its latest proven correction is to spam."""
-        entries = self._entries
-        said = entries[
-            entries["is_correction"] & (entries["stream"] != 0) & (self._proofs == _PASS)
-        ]
+        is_said = self._entries.column("is_correction") & (self._streams != 0)
+        said = self._entries.where(is_said & (self._proofs == _PASS))
         return dict(np.sort(said, order="turn")[["stream", "is_spam"]].tolist())
 
 
 def checked(index: Index, origins: Sequence[Origin]) -> Flags:
     return np.array([index.is_checked(origin) for origin in origins], np.bool_)
+
+
+def _distinct(values: Indices) -> Indices:
+    """With the counts, numpy sorts, which is quicker here and spares an import."""
+    return np.unique(values, return_counts=True)[0]
 
 
 def _lean(kept: int, junked: int) -> float:

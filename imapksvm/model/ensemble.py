@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from imapksvm.model.common import Sets
 from imapksvm.model.counts import Counts
 from imapksvm.model.neighbours import Found, Neighbourhood
+from imapksvm.model.roll import Roll
 from imapksvm.model.rows import Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import ViewSvms
@@ -16,15 +19,20 @@ from imapksvm.model.svm import ViewSvms
 FIRST_VIEWS = 2
 
 
+def learned_records(keys: Indices, is_spam: Flags, shares: Floats) -> NDArray[Any]:
+    """What it takes to forget each example, pruned or not."""
+    fields = [("key", "i8"), ("is_spam", "?"), ("shares", "f8", shares.shape[1:])]
+    records = np.zeros(len(keys), fields)
+    records["key"], records["is_spam"], records["shares"] = keys, is_spam, shares
+    return records
+
+
 @dataclass
 class Ensemble:
     svms: ViewSvms
     counts: Counts
     neighbourhood: Neighbourhood
-    # Of every example that was learned, pruned or not.
-    keys: Indices
-    is_spam: Flags
-    shares: Floats
+    learned: Roll  # See `learned_records`.
 
     def neighbours(self, rows: Rows, settings: Settings) -> Found:
         """`rows` has the first views."""
@@ -39,12 +47,11 @@ class Ensemble:
         margin = self.svms.margins(row)[0, 0] * (1 if is_spam else -1)
         shares = np.zeros((1, row.views))
         # Without a boundary to adjust, all mail would lean to the one class that has shares.
-        for view in range(row.views if self.shares.any() else 0):
+        for view in range(row.views if self.svms.biases.any() else 0):
             self.svms.sweep(
                 view, row, [0], np.array([is_spam]), shares[:, view], settings, moves_bias=False
             )
-        self.keys, self.is_spam = np.append(self.keys, key), np.append(self.is_spam, is_spam)
-        self.shares = np.vstack([self.shares, shares])
+        self.learned.add(learned_records(np.array([key]), np.array([is_spam]), shares))
         if is_correction or margin < settings.sample_margin:
             compared = self._sets(row.take([0], views=FIRST_VIEWS), settings)
             self.neighbourhood.add(key, compared, is_spam, is_correction, is_support=margin < 1)
@@ -52,16 +59,12 @@ class Ensemble:
     def forget(self, key: int, row: Rows | None, settings: Settings) -> None:
         """Without its `row`, an example's share stays in the weights until the next batch fit."""
         self.neighbourhood.forget(key)
-        if not (is_it := self.keys == key).any():
-            return
-        if row is not None:
-            for view, share in enumerate(self.shares[is_it][0].tolist()):
+        records = self.learned.pop(key)
+        if len(records) and row is not None:
+            for view, share in enumerate(records["shares"][0].tolist()):
                 self.svms.withdraw(row.row(0, view), share)
-            self.counts.remove(row.columns, self.is_spam[is_it][0])
+            self.counts.remove(row.columns, records["is_spam"][0])
             self._rescale(row.columns, settings)
-        others = ~is_it
-        self.keys, self.is_spam = self.keys[others], self.is_spam[others]
-        self.shares = self.shares[others]
 
     def _sets(self, rows: Rows, settings: Settings) -> Sets:
         return self.neighbourhood.common.sets(rows, partial(self.svms.importance, settings))

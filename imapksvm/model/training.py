@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from imapksvm.batches import batched
 from imapksvm.model.counts import Counts
-from imapksvm.model.ensemble import FIRST_VIEWS, Ensemble
+from imapksvm.model.ensemble import FIRST_VIEWS, Ensemble, learned_records
 from imapksvm.model.neighbours import Neighbourhood
 from imapksvm.model.pruning import near_boundary
+from imapksvm.model.roll import Roll
 from imapksvm.model.rows import BATCH, Flags, Floats, Indices, Rows
 from imapksvm.model.settings import Settings
 from imapksvm.model.svm import ViewSvms
@@ -42,7 +43,7 @@ class Trainer:
         self.svms, self._counts = ViewSvms.blank(edges), Counts.none(edges[-1])
         self._parts: list[_Part] = []
         self._margins: Floats = np.zeros(0)  # Of the members of the parts, towards their labels.
-        self._settled: list[tuple[Indices, Flags, Floats]] = []
+        self._settled: list[NDArray[Any]] = []
 
     def absorb(self, block: Block, chosen: Indices) -> None:
         self._parts = [_compacted(part) for part in self._parts]
@@ -73,8 +74,7 @@ class Trainer:
             settings,
         )
         learned = [*self._settled, *(_record(part, part.members) for part in parts)]
-        columns = map(np.concatenate, zip(*learned, strict=True))
-        return Ensemble(self.svms, self._counts, neighbourhood, *columns)
+        return Ensemble(self.svms, self._counts, neighbourhood, Roll.of(np.concatenate(learned)))
 
     def _solve(self, view: int) -> None:
         """After a first pass over the new block, only support vectors are likely to move."""
@@ -115,8 +115,9 @@ def _labels(parts: list[_Part]) -> list[NDArray[Any]]:
     return list(map(np.concatenate, zip(*each, strict=True)))
 
 
-def _record(part: _Part, members: Indices) -> tuple[Indices, Flags, Floats]:
-    return part.block.keys[members], part.block.is_spam[members], part.shares[members]
+def _record(part: _Part, members: Indices) -> NDArray[Any]:
+    block = part.block
+    return learned_records(block.keys[members], block.is_spam[members], part.shares[members])
 
 
 def _compacted(part: _Part) -> _Part:

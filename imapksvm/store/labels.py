@@ -1,7 +1,7 @@
 """What one model has been taught: the label log, and the mail behind it."""
 
+import threading
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import zstandard
@@ -29,8 +29,19 @@ class Taught(NamedTuple):
     raw: bytes
 
 
+class _Zstd(threading.local):
+    """Setting one up takes half as long as a message does, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.packer = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self.unpacker = zstandard.ZstdDecompressor()
+
+
+_zstd = _Zstd()
+
+
 def pack(trimmed: bytes) -> bytes:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(trimmed)
+    return _zstd.packer.compress(trimmed)
 
 
 class Labels:
@@ -134,13 +145,9 @@ class Labels:
         )
         return {"ham": 0, "spam": 0, **dict(rows)}
 
-    @cached_property
-    def _unpacker(self) -> zstandard.ZstdDecompressor:
-        return zstandard.ZstdDecompressor()
-
     def _unpack(self, packed: bytes) -> bytes:
         try:
-            return self._unpacker.decompress(packed)
+            return _zstd.unpacker.decompress(packed)
         except zstandard.ZstdError:
             cause = f"A stored message in {self._db.path} is damaged."
             raise ImapksvmError(cause, "Restore the file from a backup.") from None

@@ -114,7 +114,7 @@ def test_a_wrong_label_is_set_aside_unless_it_is_a_correction(block, is_correcti
         for e in history(100, 100)
     ]
     classifier = Classifier.fit(labels, dataclasses.replace(DEFAULT, block=block))
-    learned = set(classifier.model.ensemble.keys.tolist())
+    learned = set(classifier.model.ensemble.learned.keys.tolist())
     assert [e.key in learned for e in labels if e.raw in MISLABELLED] == [is_correction] * 6
     assert classifier.ham_count == 106
     assert is_correction or verdicts(classifier) == TRUTH
@@ -125,7 +125,7 @@ def test_a_history_of_many_blocks_is_learned_whole_in_bounded_sets():
     late = [Example(9000 + n, sly_spam(n), True, False) for n in range(8)]
     ensemble = (classifier := Classifier.fit(history(150, 150) + late, small)).model.ensemble
     assert len(ensemble.neighbourhood.exemplars) == 50
-    assert ensemble.counts.totals.tolist() == [150, 158] and len(ensemble.keys) == 308
+    assert ensemble.counts.totals.tolist() == [150, 158] and len(ensemble.learned.keys) == 308
     assert verdicts(classifier, [*FRESH, sly_spam(50)]) == [*TRUTH, "spam"]
 
 

@@ -118,7 +118,7 @@ def test_one_drag_stops_a_stream_and_changes_nothing_else(corrected, classifier)
         ("spam", Ground.STOPPED)
     ]
     assert verdicts(after, *OTHERS) == verdicts(classifier, *OTHERS)
-    assert identity(newsletter(70)) not in after.model.ensemble.keys
+    assert identity(newsletter(70)) not in after.model.ensemble.learned.keys
 
 
 def test_one_rescue_lets_it_in_again(corrected):
