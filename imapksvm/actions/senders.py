@@ -66,7 +66,7 @@ def _people(session: Session, lists: Lists) -> Iterator[Known]:
     senders, messages = session.senders(), session.ledger.messages
     written_to = messages.names("correspondent")
     for address, name in senders.correspondents.items():
-        sender = senders.describe(Envelope(address, ""))
+        [sender] = senders.describe_all([Envelope(address, "")])
         reason = standing_by_rule(sender, lists)
         why = "you wrote to them" if address in written_to else "in your address book"
         if reason is Reason.CORRESPONDENT:

@@ -54,16 +54,23 @@ def screen(
         verdicts, ledger.decisions.recent_model_verdicts(protection.SURGE_HISTORY)
     )
     conditions = Conditions(Lists(config.allow, config.block), classifier.needs is None, is_surge)
-    newest, screened = times.newest_arrival, []
-    for (key, mail), by_model in zip(batch, judgements, strict=True):
-        envelope = by_model.envelope or envelope_of(mail.raw)
-        imitates = senders.imitated(envelope, mail.raw, classifier) or by_model.imitates
-        judgement = by_model._replace(imitates=imitates)
+    envelopes, touchable = [], {}
+    for index, ((_, mail), by_model) in enumerate(zip(batch, judgements, strict=True)):
+        envelopes.append(envelope := by_model.envelope or envelope_of(mail.raw))
+        if imitates := senders.imitated(envelope, mail.raw, classifier):
+            judgements[index] = by_model._replace(imitates=imitates)
+        # No other rule touches ham.
+        if by_model.verdict != "ham" or judgements[index].imitates or config.block:
+            touchable[index] = mail.raw
+    found = senders.describe_all([envelopes[index] for index in touchable], [*touchable.values()])
+    described, newest, screened = dict(zip(touchable, found, strict=True)), times.newest_arrival, []
+    for index, (key, mail) in enumerate(batch):
+        envelope, judgement = envelopes[index], judgements[index]
         case = Case(judgement, Sender(envelope.sender), mail.flags)
-        if judgement.verdict != "ham" or imitates or config.block:  # No other rule touches ham.
+        if index in described:
             is_late = mail.arrived_at < newest - _ORDER_SECONDS
             case = case._replace(
-                sender=senders.describe(envelope, mail.raw),
+                sender=described[index],
                 is_vouched_for=standing(ledger, key).is_vouched_for,
                 may_be_rescued=protection.may_be_rescued(
                     gap, mail.flags, is_out_of_order=is_late, suspects=suspects

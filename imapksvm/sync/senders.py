@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import starmap, zip_longest
 
 from imapksvm.classifier.classifier import Classifier
 from imapksvm.imap.mailbox import Mailbox
@@ -23,9 +24,10 @@ from imapksvm.store.messages import Message
 from imapksvm.store.places import Place
 from imapksvm.sync.fetch import check_places
 from imapksvm.sync.origins import read_origin
-from imapksvm.terms import Trust
+from imapksvm.terms import Label, Trust
 
 _MAX_MESSAGES = 200
+_Junked = list[tuple[Message, Trust, float]]
 
 
 class Senders:
@@ -42,14 +44,14 @@ class Senders:
         self._read_contacts = contacts
         self._now = now
         self._is_bulk = cache(lambda key: _is_bulk(ledger.labels.sample(key) or b""))
+        self._taught = cache(self._read_taught)
 
-    def describe(self, envelope: Envelope | Message, raw: bytes = b"") -> Sender:
-        """`raw` is for mail that is not stored yet."""
-        return self._with_regulars([self._as_stored(envelope, raw)])[0]
-
-    def describe_all(self, messages: Sequence[Message]) -> list[Sender]:
-        """With one question to the server for each folder."""
-        return self._with_regulars([self._as_stored(message) for message in messages])
+    def describe_all(
+        self, messages: Sequence[Envelope | Message], raws: Sequence[bytes] = ()
+    ) -> list[Sender]:
+        """With one question to the server for each folder. `raws` are for mail not stored yet."""
+        each = zip_longest(messages, raws, fillvalue=b"")
+        return self._with_regulars(list(starmap(self._as_stored, each)))
 
     def imitated(self, envelope: Envelope, raw: bytes, classifier: Classifier) -> str:
         """The correspondent whose name or address the mail uses, if it is not theirs.
@@ -95,8 +97,8 @@ class Senders:
         address = envelope.sender
         if not address:
             return Sender(address)
-        kinds = self._messages.labels_of_sender(address)
-        junkings = dict(self._junkings(envelope, raw))
+        kinds, junked = self._taught(address, self._ledger.labels.last_seq())
+        junkings = dict(self._junkings(envelope, raw, junked))
         written_at = self._messages.address_noted_at("correspondent", address)
         if written_at is None and address in self._contacts:
             written_at = 0
@@ -112,9 +114,15 @@ class Senders:
             is_proven=self._is_proven(envelope),
         )
 
-    def _junkings(self, envelope: Envelope | Message, raw: bytes) -> Iterator[tuple[Trust, float]]:
+    def _read_taught(self, address: str, _last_label: int) -> tuple[set[Label], _Junked]:
+        """This goes through all of the sender's mail, so it is kept until there is a new label."""
+        messages = self._messages
+        return messages.labels_of_sender(address), messages.junked_from(address, _MAX_MESSAGES)
+
+    def _junkings(
+        self, envelope: Envelope | Message, raw: bytes, junked: _Junked
+    ) -> Iterator[tuple[Trust, float]]:
         """How and when the user junked mail that reflects on this one, oldest first."""
-        junked = self._messages.junked_from(envelope.sender, _MAX_MESSAGES)
         if not junked:
             return
         is_bulk = (

@@ -3,6 +3,9 @@
 import pytest
 
 from imapksvm.demo.synthetic import OWNER, compose, ham, spam
+from imapksvm.store.messages import Messages
+from imapksvm.terms import Reason
+from tests.support.proxy import Proxy
 from tests.support.trust import FAILS, FRIEND, PASSES, fate, pitch, write_to
 from tests.support.user import DAY, HISTORY, SEEN
 
@@ -44,6 +47,24 @@ def test_an_authenticated_sender_whose_mail_is_kept_is_safe(
     if treatment == "deleted":
         user.drag(receipts[0], "INBOX", "Trash")
     assert fate(trained, user, pitch(1000, **proof)) == expected
+
+
+def test_a_flood_from_a_regular_sender_costs_no_more_questions_than_one_message(
+    trained, user, tmp_path, monkeypatch
+):
+    receipts = [compose(f"receipt {n}", FRIEND, "Receipt", "Thank you.", PASSES) for n in range(3)]
+    user.deliver(*receipts, age=20 * DAY, flags=[SEEN])
+    searches, search = [], Messages.labels_of_sender
+    monkeypatch.setattr(Messages, "labels_of_sender", lambda *a: searches.append(a) or search(*a))
+    with Proxy(user, tmp_path / "proxy") as proxy:
+        trained.add_account(user, **proxy.account_keys).cycle()
+        costs = []
+        for numbers in ([1000], range(1001, 1020)):
+            user.deliver(*(pitch(number, above=PASSES) for number in numbers))
+            proxy.commands[:], searches[:] = [], []
+            assert trained.cycle().out.count(Reason.REGULAR.text) == len(numbers)
+            costs.append((len(proxy.sent("FETCH")), len(searches)))
+    assert costs[0] == costs[1]
 
 
 def test_the_lists_decide_and_the_closer_entry_wins(trained, user):
