@@ -74,9 +74,9 @@ def columns(
     numbers = np.arange(len(extracts), dtype=np.uint32) << np.uint32(_COLUMN_BITS)
     found = []
     for index in views:
-        texts = [_FENCE + VIEWS[index].text(mail).encode() + _FENCE for mail in extracts]
-        text_edges = np.array([0, *accumulate(map(len, texts))])
-        for view_columns, offsets in _hashed(index, b"".join(texts)):
+        texts = list(map(str.encode, map(VIEWS[index].text, extracts)))
+        text_edges = np.cumsum([0, *(len(text) + 2 * len(_FENCE) for text in texts)])
+        for view_columns, offsets in _hashed(index, texts):
             view_columns |= numbers.repeat(np.diff(offsets.searchsorted(text_edges)))
             found.append(view_columns)
     keys = np.concatenate(found)
@@ -89,13 +89,13 @@ def columns(
 
 def located(mail: Extract, view_index: int) -> hashing.Hashes:
     """One view's columns, with repeats, and where in that view's UTF-8 text each one starts."""
-    text = _FENCE + VIEWS[view_index].text(mail).encode() + _FENCE
-    found, offsets = zip(*_hashed(view_index, text), strict=True)
+    text = VIEWS[view_index].text(mail).encode()
+    found, offsets = zip(*_hashed(view_index, [text]), strict=True)
     return np.concatenate(found), np.concatenate(offsets) - len(_FENCE)
 
 
-def _hashed(view_index: int, text: bytes) -> Iterator[hashing.Hashes]:
-    view = VIEWS[view_index]
+def _hashed(view_index: int, texts: list[bytes]) -> Iterator[hashing.Hashes]:
+    view, text = VIEWS[view_index], _FENCE + (2 * _FENCE).join(texts) + _FENCE
     if not view.keeps_digits:
         text = text.translate(_DIGITS_AS_ZERO)
     for hashes, offsets in view.hasher(text + _FENCE + hashing.PADDING):

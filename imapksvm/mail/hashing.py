@@ -18,7 +18,6 @@ _FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint6
 _SPACE = ord(" ")
 # Characters of three bytes or more, which include all of Chinese, are a word each.
 _WIDE_LEAD = 0xE0
-_IS_ASCII_MARK = bytes(code < 0x80 and not chr(code).isalnum() for code in range(256))
 
 
 def four_grams(text: bytes) -> Iterator[Hashes]:
@@ -34,7 +33,7 @@ def words(text: bytes, reach: int) -> Iterator[Hashes]:
     """Each word, and each pair of words up to `reach` apart. Punctuation marks are words."""
     starts, lengths = _word_spans(text)
     eight_bytes: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))
-    heads = eight_bytes[starts] & _FIRST_BYTES.take(lengths, mode="clip")
+    heads = eight_bytes.take(starts, mode="clip") & _FIRST_BYTES.take(lengths, mode="clip")
     single = _mixed(heads * _GOLDEN_64 + lengths.astype(np.uint64))
     yield _high_half(single), starts
     for gap in range(1, reach + 1):
@@ -44,19 +43,15 @@ def words(text: bytes, reach: int) -> Iterator[Hashes]:
 
 def _word_spans(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     codes = np.frombuffer(text, np.uint8)
-    is_mark = np.frombuffer(text.translate(_IS_ASCII_MARK), np.bool_)
-    is_wide = codes >= _WIDE_LEAD
-    is_edge = is_mark | is_wide
+    # Below the start of its range, a byte's difference wraps around.
+    is_no_letter, is_no_digit = (codes | 0x20) - ord("a") >= 26, codes - ord("0") >= 10
+    is_mark, is_wide = is_no_letter & is_no_digit & (codes < 0x80), codes >= _WIDE_LEAD
+    is_edge, is_in_word = is_mark | is_wide, codes != _SPACE
     is_edge[0] = True
     is_edge[1:] |= is_mark[:-1]
     is_edge[3:] |= is_wide[:-3]
-    is_space = codes == _SPACE
-    # A run of spaces is one edge, which ends the word before it.
-    is_edge[1:] &= ~(is_space[1:] & is_space[:-1])
-    edges = np.flatnonzero(is_edge)
-    at_word = np.flatnonzero(~is_space.take(edges))
-    starts = edges.take(at_word)
-    return starts, edges.take(at_word + 1) - starts
+    starts = np.flatnonzero(is_edge & is_in_word)
+    return starts, np.flatnonzero(is_edge[1:] & is_in_word[:-1]) + 1 - starts
 
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
