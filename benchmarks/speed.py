@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed CORPORA
 
-CORPORA holds the unpacked spamassassin and modern-spam corpora.
+CORPORA holds the unpacked spamassassin, modern-spam and today-dev corpora.
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks import peers, speed_commands, speed_files, speed_memory, speed_watcher
 from benchmarks.stage import Mail, read_mail, stage
 from benchmarks.timing import cost
+from benchmarks.today import Today
 from tests.support.app import App
 from tests.support.dovecot import Dovecot
 from tests.support.proxy import Proxy
@@ -38,7 +39,7 @@ def large_state(
         spam = [message.raw for message in seen if message.is_spam][-200:]
         speed_watcher.running(app, user, proxy, spam, spamd)
     app.add_account(user)
-    speed_commands.commands(apps, unseen[-1].path)
+    speed_commands.commands(apps, [message.path for message in unseen[:-31:-1]])
 
 
 def main() -> None:
@@ -48,6 +49,7 @@ def main() -> None:
     parser.add_argument("--without-spamd", action="store_true", help="skip the slowest peer")
     args = parser.parse_args()
     mail, modern = (read_mail(args.corpora / name) for name in ("spamassassin", "modern-spam"))
+    today = [Mail(b"", False, path) for path in Today(args.corpora / "today-dev").paths]
     print("| Work | Measured | Processor time |\n|---|---|---|")
     with stage() as (scratch, server), ExitStack() as stack:
         spamd = (
@@ -56,7 +58,7 @@ def main() -> None:
             else stack.enter_context(peers.spamd(scratch / "spamd", mail[0]))
         )
         parts = {
-            "files": lambda: speed_files.run(scratch, mail, modern),
+            "files": lambda: speed_files.run(scratch, mail, modern, today),
             "backlog": lambda: speed_watcher.backlog(scratch, server, mail, spamd),
             "link": lambda: speed_watcher.slow_link(scratch, server, mail),
             "quiet": lambda: speed_watcher.quiet_cycle(scratch, server),

@@ -35,7 +35,7 @@ def teach_bogofilter(words: Path, ham: Path, spam: Path) -> Cost:
     return bogofilter(words, ham, "-n") + bogofilter(words, spam, "-s")
 
 
-def run(scratch: Path, mail: list[Mail], modern: list[Mail]) -> None:
+def run(scratch: Path, mail: list[Mail], modern: list[Mail], today: list[Mail]) -> None:
     app, words = App(scratch / "files"), scratch / "words"
     classes = by_class(scratch / "all", mail[:6000])
     times = medians(
@@ -48,7 +48,8 @@ def run(scratch: Path, mail: list[Mail], modern: list[Mail]) -> None:
     for name, source, number in (
         ("30,000", mail, 30_000),
         ("6,000", mail, 6000),
-        ("6,000 of modern HTML", modern, 6000),
+        ("6,000 of modern HTML spam", modern, 6000),
+        ("6,000 of today-dev", today, 6000),
     ):
         folder = copies(scratch / name, itertools.islice(itertools.cycle(source), number))
         times = medians(
@@ -57,3 +58,8 @@ def run(scratch: Path, mail: list[Mail], modern: list[Mail]) -> None:
             repeats=3,
         )
         faster(f"`classify` {name}, against `bogofilter -b`", *times)
+    one = copies(scratch / "one", mail[-1:])
+    ours, peer = medians(
+        lambda: cost(app.command("classify", one)), lambda: bogofilter(words, one, "-T"), repeats=21
+    )
+    slower("`classify` of one message, against bogofilter", ours, peer)

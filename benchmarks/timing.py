@@ -65,5 +65,5 @@ def faster(work: str, ours: Cost, peer: Cost) -> None:
 
 
 def slower(work: str, ours: Cost, peer: Cost) -> None:
-    measured = f"{ours.wall:.2f} s against {peer.wall:.2f} s: {ours.wall / peer.wall:.1f}x the time"
+    measured = f"{ours.wall:.3g} s against {peer.wall:.3g} s: {ours.wall / peer.wall:.1f}x the time"
     row(work, measured, f"{ours.processor / peer.processor:.1f}x")

@@ -47,7 +47,8 @@ class Split(NamedTuple):
 class Today:
     def __init__(self, folder: Path) -> None:
         lines = (folder / "mail.tsv").read_text(encoding="utf-8").splitlines()
-        rows = (line.split("\t") for line in lines)
+        rows = [line.split("\t") for line in lines]
+        self.paths = [folder / path for path, *_ in rows]
         self.entries = [Entry((folder / path).read_bytes(), *rest) for path, *rest in rows]
         spam = self.of_kind("spam")
         self.early_spam, self.late_spam = spam[: len(spam) * 3 // 5], spam[len(spam) * 3 // 5 :]

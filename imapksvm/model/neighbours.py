@@ -54,7 +54,8 @@ class Neighbourhood:
             sets = common.sets(rows, weigh)
             bits.append(sets.bits)
             sizes.append(sets.sizes)
-            rare.append((sets.rare, (sets.owners // rows.views + count).astype(np.int32)))
+            members = sets.owners // rows.views + count
+            rare.append((sets.rare, members.astype(np.min_scalar_type(len(is_spam)))))
             count += len(rows)
         exemplars = Exemplars(*labels, np.concatenate(bits), np.concatenate(sizes))
         feature_space, sample_space = (
@@ -64,7 +65,8 @@ class Neighbourhood:
                 (np.ones_like(common.weights), np.ones_like(is_support)),
             )
         )
-        return cls(exemplars, common, Postings.of(rare, edges[-1]), feature_space, sample_space)
+        postings = Postings.of(rare, int(edges[-1]), count)
+        return cls(exemplars, common, postings, feature_space, sample_space)
 
     def search(self, queries: Sets, settings: Settings) -> Found:
         """Each way to shortlist misses some true neighbours, so both spaces see all shortlists."""

@@ -6,6 +6,7 @@ these lists find them.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,8 @@ import numpy as np
 from imapksvm.model.common import Overlaps, Sets
 from imapksvm.model.rows import Indices, gather
 
-_MEMBER_BITS = 32
+# Bounds the memory of a search. Lists are long where more columns are common than have bits.
+_ENTRIES_AT_ONCE = 1 << 14
 
 
 @dataclass
@@ -25,16 +27,18 @@ class Postings:
     later_members: Indices
 
     @classmethod
-    def of(cls, batches: Sequence[tuple[Indices, Indices]], width: int) -> Self:
-        """Each batch has columns, and for each the exemplar that has it."""
-        keys = np.concatenate([c.astype(np.int64) << _MEMBER_BITS | m for c, m in batches])
+    def of(cls, batches: Sequence[tuple[Indices, Indices]], width: int, count: int) -> Self:
+        """Each batch has columns, and for each the one of `count` exemplars that has it."""
+        kind, starts = np.min_scalar_type(width * (count + 1)), np.zeros(width + 1, np.int32)
+        keys, end = np.empty(sum(len(columns) for columns, _ in batches), kind), 0
+        for columns, members in batches:
+            np.add.at(starts[1:], columns, np.int32(1))
+            keys[end : end + len(columns)] = columns.astype(np.int64) * count + members
+            end += len(columns)
         keys.sort()
-        members = keys.astype(np.uint32)
-        keys >>= _MEMBER_BITS
-        starts = np.zeros(width + 1, np.int32)
-        np.cumsum(np.bincount(keys, minlength=width), out=starts[1:])
-        smallest = np.min_scalar_type(members.max(initial=0))
-        return cls(starts, members.astype(smallest), *np.zeros((2, 0), np.int32))
+        keys %= max(count, 1)
+        members = keys.astype(np.min_scalar_type(count))
+        return cls(starts.cumsum(dtype=np.int32), members, *np.zeros((2, 0), np.int32))
 
     def add(self, member: int, columns: Indices) -> None:
         at = self.later_columns.searchsorted(columns)
@@ -56,10 +60,16 @@ def _add_lists(
     sums: Overlaps, queries: Sets, members: Indices, starts: Indices, ends: Indices
 ) -> None:
     known = np.flatnonzero(ends > starts)
-    ends = gather(ends, known)
-    sizes = np.subtract(ends, gather(starts, known), dtype=np.intp)
-    places = (ends - sizes.cumsum()).repeat(sizes)
-    places += np.arange(len(places))
-    slots = (gather(queries.owners, known) * sums.shape[-1]).repeat(sizes)
-    slots += gather(members, places)
-    np.add.at(sums.ravel(), slots, gather(queries.values, known).repeat(sizes))
+    sizes = np.subtract(gather(ends, known), gather(starts, known), dtype=np.intp)
+    totals = sizes.cumsum()
+    # From an entry's number among those of all these lists to its place in `members`.
+    shifts = gather(ends, known) - totals
+    rows, values = gather(queries.owners, known) * sums.shape[-1], gather(queries.values, known)
+    cuts = np.flatnonzero(np.diff(totals // _ENTRIES_AT_ONCE, prepend=-1)).tolist()
+    for first, end in pairwise([*cuts, len(known)]):
+        some = sizes[first:end]
+        places = shifts[first:end].repeat(some)
+        places += np.arange(totals[first] - some[0], totals[end - 1])
+        slots = rows[first:end].repeat(some)
+        slots += gather(members, places)
+        np.add.at(sums.ravel(), slots, values[first:end].repeat(some))

@@ -1,5 +1,6 @@
 """The solver against scikit-learn's, and the neighbours against exact cosines."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -102,6 +103,19 @@ def test_many_common_columns_keep_their_weights_within_a_percent():
     rows = Rows(np.concatenate(sets), np.arange(COUNT + 1) * 400, np.array([0, width]))
     sizes = CommonColumns.of([rows], rows.edges, weights.take, 0).sets(rows, weights.take).sizes
     assert sizes.real[:, 0] == pytest.approx([weights[each].sum() for each in sets], rel=0.01)
+
+
+def test_a_search_among_many_copies_of_a_huge_row_is_right_and_takes_little_memory():
+    copies, width = 200, 20_000
+    columns, edges = np.tile(np.arange(width), copies), np.array([0, width // 2, width])
+    rows = Rows(columns, np.arange(2 * copies + 1) * (width // 2), edges)
+    keys = np.arange(copies)
+    ensemble = fitted(Block(rows, None, keys, keys < 0, keys >= 0), keys)
+    tracemalloc.start()
+    found = ensemble.neighbours(rows.take(range(8)), SETTINGS)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found.in_sample_space.max(axis=1) == pytest.approx(1) and peak < 20e6
 
 
 ONLY_TREES = replace(SETTINGS, voters=0, max_sharing=0)
