@@ -26,8 +26,13 @@ _most_workers = 8
 _work: Callable[[Any], Any]
 
 
-def map_batches(work: Callable[[_Task], _Result], batches: Iterable[_Task]) -> Iterator[_Result]:
-    """Only a few batches are in memory at a time. Where workers cannot fork, `work` is pickled."""
+def map_batches(
+    work: Callable[[_Task], _Result], batches: Iterable[_Task], ahead: int = 0
+) -> Iterator[_Result]:
+    """Only a few batches are in memory at a time, or `ahead` for a caller that pauses.
+
+    Where workers cannot fork, `work` is pickled.
+    """
     batches = iter(batches)
     first = list(islice(batches, _WORTHWHILE_BATCHES))
     if len(first) < _WORTHWHILE_BATCHES or _cores() == 1:
@@ -37,7 +42,7 @@ def map_batches(work: Callable[[_Task], _Result], batches: Iterable[_Task]) -> I
         running: deque[Future[_Result]] = deque()
         for batch in chain(first, batches):
             running.append(pool.submit(_run, batch))
-            if len(running) > 2 * _cores():
+            if len(running) > max(ahead, 2 * _cores()):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -1,10 +1,8 @@
 """A batch fit from stored mail, which is read a block at a time."""
 
 import json
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +20,7 @@ from imapksvm.model.training import Block
 from imapksvm.parallel import map_batches
 
 PRIOR_FILE = Path(__file__).with_name("prior.json")
+_BATCH_BYTES = 1 << 20
 
 
 def fit(
@@ -31,12 +30,16 @@ def fit(
     reuse_freed_memory()
     records, turns = Records.none(), {label.key: turn for turn, label in enumerate(labels)}
     blocks = list(_in_blocks(labels, settings.block))
-    batches = (batch for block in blocks for batch in batched(block, BATCH))
-    # One set of workers, which start while this process is still small.
-    vectors = map_batches(vectorise, ([load(label.key) for label in batch] for batch in batches))
+    batches = (batch for block in blocks for batch in _loaded(block, load))
+    # One set of workers, which start while this process is still small. They read the next block
+    # while this one is solved.
+    vectors = map_batches(vectorise, batches, ahead=settings.block // 2 // BATCH + 1)
 
     def read(block: list[Label]) -> tuple[Block, Indices]:
-        parts = list(islice(vectors, math.ceil(len(block) / BATCH)))
+        parts, left = [], len(block)
+        while left:
+            parts.append(next(vectors))
+            left -= len(parts[-1].is_readable)
         if block is blocks[-1]:
             next(vectors, None)  # The workers end.
         return _as_block(block, parts, turns, records)
@@ -60,6 +63,16 @@ def _in_blocks(labels: Sequence[Label], size: int) -> Iterator[list[Label]]:
     share = min(len(fewer), size // 2)
     yield sorted(fewer[:share] + more[: size - share])
     yield from batched(sorted(fewer[share:] + more[size - share :]), size // 2)
+
+
+def _loaded(labels: list[Label], load: Callable[[int], bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for label in labels:
+        batch.append(load(label.key))
+        size += len(batch[-1])
+        if len(batch) == BATCH or size > _BATCH_BYTES or label is labels[-1]:
+            yield batch
+            batch, size = [], 0
 
 
 def _as_block(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple, Self
 
@@ -213,6 +214,7 @@ def _authserv(name: str | None) -> int:
     return 0 if name is None else _digest(f"@{name}")
 
 
+@lru_cache(maxsize=1024)
 def _digest(text: str) -> int:
     """0 for no text. A sender must not be able to make up a name with another's digest."""
     return int.from_bytes(blake2b(_utf8(text), digest_size=8).digest()) if text else 0
