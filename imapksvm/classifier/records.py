@@ -109,20 +109,10 @@ class Index:
         self._names = np.where(self._is_kept, column("name"), 0)
         self._kept_names = set(_distinct(self._names).tolist()) - {0}
         is_listed = self._is_kept & (discussions != 0)
+        # Each with the way by which it came, as one number.
         self._kept_lists = set(_distinct((discussions ^ self._carriers)[is_listed]).tolist())
         self._last_words = self._corrected_streams()
-        # An address that has sent both kinds, such as a contact form's, stands for no one sender.
-        (ham, hams), (spam, spams) = (
-            np.unique(circles[side], return_counts=True) for side in (self._is_kept, ~self._is_kept)
-        )
-        shared, in_ham, in_spam = np.intersect1d(ham, spam, True, return_indices=True)
-        is_open = ~np.isin(shared, _distinct(discussions), True)
-        self.breadth: Indices = np.array(
-            [
-                len(sent) + (sent[places[is_open]] - 1).sum()
-                for sent, places in ((hams, in_ham), (spams, in_spam))
-            ]
-        )
+        self.breadth = _breadth(circles[self._is_kept], circles[~self._is_kept], discussions)
         self._answers: dict[Origin, Standing] = {}
 
     def standing(self, origin: Origin) -> Standing:
@@ -187,6 +177,18 @@ class Index:
 
 def checked(index: Index, origins: Sequence[Origin]) -> Flags:
     return np.array([index.is_checked(origin) for origin in origins], np.bool_)
+
+
+def _breadth(of_ham: Indices, of_spam: Indices, discussions: Indices) -> Indices:
+    """From how many senders or lists there is ham, and spam.
+
+    An address that has sent both, such as a contact form's, counts once for each message.
+    """
+    (ham, hams), (spam, spams) = (np.unique(each, return_counts=True) for each in (of_ham, of_spam))
+    both, in_ham, in_spam = np.intersect1d(ham, spam, assume_unique=True, return_indices=True)
+    is_address = ~np.isin(both, _distinct(discussions), assume_unique=True)
+    more = (hams[in_ham[is_address]] - 1).sum(), (spams[in_spam[is_address]] - 1).sum()
+    return np.asarray(np.add([len(ham), len(spam)], more))
 
 
 def _distinct(values: Indices) -> Indices:

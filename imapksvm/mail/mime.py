@@ -15,8 +15,8 @@ _CONTENT_FIELD = re.compile(
 )
 _FIELD_LINES = re.compile(rb"(?:[!-9;-~]++[ \t]*+:.*+(?:\n[ \t].*+|(?!))*+(?:\n|\Z)|(?!))*+")
 _STARTS_WITH_FIELD = re.compile(rb"[!-9;-~]++[ \t]*+:")
-_BLANK_OR_DASHES = re.compile(rb"\n(?:\r?\n|--)")
-_LINE_END = re.compile(rb"\r?\n")
+_BLANK_OR_DASHES = re.compile(rb"\n(?:\r*+\n|--)")
+_LINE_END = re.compile(rb"\r*+\n")
 _TYPE = re.compile(rb"""[\s"']*+([\w.+-]++/[\w.+-]++)""")
 _PARAMETER = re.compile(
     rb"""[;\s]([\w-]++)(?:\*(\d{1,3}+)|(?!))?+(\*?+)\s*+=\s*+(?:"((?:[^"\\]++|\\.|(?!))*+)"?|([^;\n]*+))"""

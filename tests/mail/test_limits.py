@@ -115,6 +115,8 @@ def test_padding_past_the_byte_limit_leaves_the_text(name):
 def test_a_large_message_is_shortened_alike_with_lf_and_crlf(name):
     raw = HEADER + multipart("mixed", pdf(600_000), part("text/plain", ""), PADDED[name])
     assert shortened(raw.replace(b"\n", b"\r\n")) == shortened(raw)
+    doubled = raw[:100_000] + raw[100_000:].replace(b"\n", b"\r\r\n")
+    assert shortened(doubled) == shortened(raw)
 
 
 @pytest.mark.parametrize(
