@@ -7,7 +7,8 @@ from unittest.mock import patch
 
 from benchmarks import ablation, accuracy_old, accuracy_today
 from benchmarks.corpora import DEVELOPMENT
-from imapksvm.classifier import classifier, fitting, vectors
+from imapksvm.classifier import classifier, vectors
+from imapksvm.parallel import stay_on_one_core
 
 _PARTS = {
     "today": accuracy_today.histories,
@@ -26,10 +27,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
     args = parser.parse_args()
     describe = cache(vectors.describe)  # Each message is in many fits, and is read once.
+    stay_on_one_core()  # Workers would not share that cache.
     with (
         patch.object(vectors, "describe", describe),
         patch.object(classifier, "describe", describe),
-        patch.object(fitting, "map_batches", map),
     ):
         for part in args.only:
             _PARTS[part](args.corpora)
