@@ -1,8 +1,8 @@
 """Extracts as sets of column numbers, one set for each view of a message."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ _FENCE = b"\x00\x00\x00\x00"
 class View(NamedTuple):
     name: str
     text: Callable[[Extract], str]
-    hasher: Callable[[bytes], Iterator[hashing.Hashes]]
+    hasher: Callable[[bytes, int], hashing.Slots]
     bits: int
     keeps_digits: bool = False
 
@@ -57,8 +57,6 @@ VIEWS = (
 )
 # View i owns the columns from EDGES[i] up to EDGES[i + 1].
 EDGES = (0, *accumulate(1 << view.bits for view in VIEWS))
-_COLUMN_BITS = EDGES[-1].bit_length()
-_MAX_BATCH = 1 << (32 - _COLUMN_BITS - 1)
 
 
 def columns(
@@ -68,38 +66,49 @@ def columns(
 
     The second array has the offset at which each view of each message starts, and then the end.
     """
-    if len(extracts) > _MAX_BATCH:
-        raise ValueError(f"{len(extracts)} messages do not fit in one batch.")
-    # With the message's number above each column, one sort orders the whole batch.
-    numbers = np.arange(len(extracts), dtype=np.uint32) << np.uint32(_COLUMN_BITS)
-    found = []
-    for index in views:
-        texts = list(map(str.encode, map(VIEWS[index].text, extracts)))
-        text_edges = np.cumsum([0, *(len(text) + 2 * len(_FENCE) for text in texts)])
-        for view_columns, offsets in _hashed(index, texts):
-            view_columns |= numbers.repeat(np.diff(offsets.searchsorted(text_edges)))
-            found.append(view_columns)
-    keys = np.concatenate(found)
-    keys.sort()
-    keys = keys.compress(np.concatenate([[True], keys[1:] != keys[:-1]]))
-    starts = keys.searchsorted((numbers[:, None] + np.array(EDGES, np.uint32)[views]).ravel())
-    keys &= np.uint32((1 << _COLUMN_BITS) - 1)
-    return keys.view(np.int32), np.append(starts, len(keys))
+    by_view = [_of_each(extracts, index) for index in views]
+    pieces = [piece for of_message in zip(*by_view, strict=True) for piece in of_message]
+    return np.concatenate(pieces), np.cumsum([0, *map(len, pieces)])
 
 
-def located(mail: Extract, view_index: int) -> hashing.Hashes:
+def located(mail: Extract, view_index: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """One view's columns, with repeats, and where in that view's UTF-8 text each one starts."""
-    text = VIEWS[view_index].text(mail).encode()
-    found, offsets = zip(*_hashed(view_index, [text]), strict=True)
-    return np.concatenate(found), np.concatenate(offsets) - len(_FENCE)
+    view = VIEWS[view_index]
+    slots, offsets = _hashed(view, [view.text(mail).encode()])
+    return slots.ravel() + EDGES[view_index], offsets.repeat(slots.shape[1]) - len(_FENCE)
 
 
-def _hashed(view_index: int, texts: list[bytes]) -> Iterator[hashing.Hashes]:
-    view, text = VIEWS[view_index], _FENCE + (2 * _FENCE).join(texts) + _FENCE
+def _of_each(extracts: Sequence[Extract], view_index: int) -> list[NDArray[np.int32]]:
+    view = VIEWS[view_index]
+    texts = list(map(str.encode, map(view.text, extracts)))
+    slots, offsets = _hashed(view, texts)
+    starts = np.cumsum([0, *(len(text) + 2 * len(_FENCE) for text in texts)])
+    bounds = offsets.searchsorted(starts) * slots.shape[1]
+    kept = _last_of_each(slots.ravel(), bounds, 1 << view.bits)
+    found = slots.take(kept, mode="clip").astype(np.int32)
+    found += EDGES[view_index]
+    return [found[start:end] for start, end in pairwise(kept.searchsorted(bounds).tolist())]
+
+
+def _last_of_each(slots: NDArray[np.intp], bounds: NDArray[np.intp], size: int) -> NDArray[np.intp]:
+    """The places that no repeat follows within their stretch.
+
+    Each place writes its number to its slot, and the last one stays. A sort would do, but it takes
+    ten times as long on some processors.
+    """
+    numbers = np.arange(len(slots)).astype(np.min_scalar_type(np.diff(bounds).max()))
+    table, stayed = np.empty(size, numbers.dtype), np.empty_like(numbers)
+    for start, end in pairwise(bounds.tolist()):
+        stretch = slots[start:end]
+        table[stretch] = numbers[start:end]
+        stayed[start:end] = table[stretch]
+    return np.flatnonzero(stayed == numbers)
+
+
+def _hashed(view: View, texts: list[bytes]) -> hashing.Slots:
+    text = _FENCE + (2 * _FENCE).join(texts) + _FENCE
     if not view.keeps_digits:
         text = text.translate(_DIGITS_AS_ZERO)
-    for hashes, offsets in view.hasher(text + _FENCE + hashing.PADDING):
-        within = offsets.searchsorted(len(text))
-        hashes = hashes[:within] >> np.uint32(32 - view.bits)
-        hashes += np.uint32(EDGES[view_index])
-        yield hashes, offsets[:within]
+    slots, offsets = view.hasher(text + _FENCE + hashing.PADDING, view.bits)
+    within = offsets.searchsorted(len(text))
+    return slots[:within], offsets[:within]

@@ -1,15 +1,13 @@
 """Hashes of the character runs and words in UTF-8 text, with no Python loop over either.
 
-Text must end in `PADDING`, which keeps reads in bounds. Both functions return 32-bit hashes,
-whose high bits are the best mixed, and the offset in the text at which each one starts.
+Text must end in `PADDING`, which keeps reads in bounds. Both functions return a row of hashes of
+`bits` bits for each place in the text at which features start, and the offsets of those places.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-Hashes = tuple[NDArray[np.uint32], NDArray[np.intp]]
+Slots = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 PADDING = b" " * 8
 _GOLDEN_32 = np.uint32(0x9E3779B1)
@@ -20,25 +18,30 @@ _SPACE = ord(" ")
 _WIDE_LEAD = 0xE0
 
 
-def four_grams(text: bytes) -> Iterator[Hashes]:
+def four_grams(text: bytes, bits: int) -> Slots:
     count = len(text) - len(PADDING)
     grams: NDArray[np.uint32] = np.ndarray((count,), "<u4", text, strides=(1,))
     hashes = grams * _GOLDEN_32
     hashes ^= hashes >> np.uint32(15)
     hashes *= _GOLDEN_32
-    yield hashes, np.arange(count)
+    hashes >>= np.uint32(32 - bits)
+    return hashes.astype(np.intp)[:, None], np.arange(count)
 
 
-def words(text: bytes, reach: int) -> Iterator[Hashes]:
-    """Each word, and each pair of words up to `reach` apart. Punctuation marks are words."""
+def words(text: bytes, bits: int, reach: int) -> Slots:
+    """Each word, and its pairs with the next `reach`. Punctuation marks are words.
+
+    The last `reach` words count only in pairs.
+    """
     starts, lengths = _word_spans(text)
     eight_bytes: NDArray[np.uint64] = np.ndarray((len(text) - 7,), "<u8", text, strides=(1,))
     heads = eight_bytes.take(starts, mode="clip") & _FIRST_BYTES.take(lengths, mode="clip")
-    single = _mixed(heads * _GOLDEN_64 + lengths.astype(np.uint64))
-    yield _high_half(single), starts
-    for gap in range(1, reach + 1):
-        pairs = single[:-gap] * np.uint64(2 * gap + 1) + single[gap:]
-        yield _high_half(pairs), starts[:-gap]
+    single, count = _mixed(heads * _GOLDEN_64 + lengths.astype(np.uint64)), len(starts) - reach
+    slots, first = np.empty((count, reach + 1), np.intp), single[:count]
+    for gap in range(reach + 1):
+        hashes = first * np.uint64(2 * gap + 1) + single[gap:][:count] if gap else first
+        slots[:, gap] = hashes >> np.uint64(64 - bits)
+    return slots, starts[:count]
 
 
 def _word_spans(text: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -58,7 +61,3 @@ def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     values ^= values >> np.uint64(29)
     values *= _GOLDEN_64
     return values
-
-
-def _high_half(values: NDArray[np.uint64]) -> NDArray[np.uint32]:
-    return (values >> np.uint64(32)).astype(np.uint32)

@@ -41,6 +41,7 @@ class Postings:
         return cls(starts.cumsum(dtype=np.int32), members, *np.zeros((2, 0), np.int32))
 
     def add(self, member: int, columns: Indices) -> None:
+        columns = np.sort(columns)
         at = self.later_columns.searchsorted(columns)
         self.later_columns = np.insert(self.later_columns, at, columns)
         self.later_members = np.insert(self.later_members, at, member)

@@ -23,7 +23,7 @@ def gather(table: NDArray[Any], indices: Indices) -> NDArray[Any]:
 
 @dataclass(frozen=True)
 class Rows:
-    """The columns that are 1, by row and then by view. No view of a row is empty.
+    """The columns that are 1, by row and then by view, in any order. No view of a row is empty.
 
     View 0 is the principal one: its margins decide the pruning.
     """
@@ -60,7 +60,8 @@ class Rows:
 
     def digests(self, indices: Indices) -> Indices:
         """Of view 0, so that copies of a message have the same."""
-        return np.array([zlib.crc32(self.row(index).data) for index in indices.tolist()], np.int64)
+        rows = (np.sort(self.row(index)) for index in indices.tolist())
+        return np.array([zlib.crc32(row.data) for row in rows], np.int64)
 
     def take(self, indices: Iterable[int] | Indices, view: int = 0, views: int = 0) -> Self:
         """These rows, with all their views or with `views` of them."""

@@ -12,8 +12,8 @@ extracts = st.builds(Extract, text, text, text, text)
 
 
 def word_hashes(text):
-    [(hashes, _)] = hashing.words(text.encode() + hashing.PADDING, reach=0)
-    return hashes.tolist()
+    hashes, _ = hashing.words(text.encode() + hashing.PADDING, bits=30, reach=0)
+    return hashes.ravel().tolist()
 
 
 def test_words_are_runs_of_letters_single_marks_and_chinese_characters():
@@ -28,8 +28,14 @@ def test_each_view_has_its_own_distinct_columns_whatever_the_batch(mails):
     for index, mail in enumerate(mails):
         for view in range(rows.views):
             expected = np.unique(features.located(mail, view)[0])
-            assert rows.row(index, view).tolist() == expected.tolist()
+            assert sorted(rows.row(index, view).tolist()) == expected.tolist()
             assert features.EDGES[view] <= expected[0] <= expected[-1] < features.EDGES[view + 1]
+
+
+def test_a_repeat_is_dropped_however_far_from_the_first():
+    once, often = (Extract("", "", "a b " * times, "") for times in (2, 40_000))
+    rows = rows_of([once, often])
+    assert sorted(rows.row(0, WORDS)) == sorted(rows.row(1, WORDS))
 
 
 def test_digits_count_in_words_but_not_in_headers():

@@ -22,7 +22,7 @@ def block():
     random = np.random.default_rng(0)
     is_spam = EVERYONE % 2 == 1
     sets = [
-        np.sort(random.choice(70, 10, replace=False)) + 30 * side + WIDTH * view
+        random.choice(70, 10, replace=False) + 30 * side + WIDTH * view
         for side in is_spam
         for view in range(2)
     ]
@@ -99,7 +99,7 @@ def test_neighbours_have_their_cosines_in_both_spaces(block, max_sharing, error)
 def test_many_common_columns_keep_their_weights_within_a_percent():
     random, width = np.random.default_rng(0), 4000
     weights = random.uniform(1, 20, width).astype(np.float32)
-    sets = [np.sort(random.choice(width, 400, replace=False)) for _ in range(COUNT)]
+    sets = [random.choice(width, 400, replace=False) for _ in range(COUNT)]
     rows = Rows(np.concatenate(sets), np.arange(COUNT + 1) * 400, np.array([0, width]))
     sizes = CommonColumns.of([rows], rows.edges, weights.take, 0).sets(rows, weights.take).sizes
     assert sizes.real[:, 0] == pytest.approx([weights[each].sum() for each in sets], rel=0.01)
