@@ -63,6 +63,11 @@ class Account(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def model_name(self) -> str:
         return self.model or self.name
 
+    @property
+    def login(self) -> str:
+        """Which mailbox it is, whatever its name."""
+        return f"{self.user} {self.host}".lower()
+
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     state_dir: Text | None = None

@@ -5,13 +5,10 @@ one, and each reader applies the later labels in memory. A missing or damaged on
 """
 
 import logging
-import secrets
-import subprocess
-import sys
+import os
 import time
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from imapksvm.classifier import health
 from imapksvm.classifier.classifier import Classifier, DamagedModelError, Example, Label
@@ -20,14 +17,14 @@ from imapksvm.isolation import attempt
 from imapksvm.store.database import Database
 from imapksvm.store.fits import Fits, model_folder
 from imapksvm.store.labels import Labels, Taught
-from imapksvm.terms import HOUR, MINUTE
+from imapksvm.terms import HOUR
 
 log = logging.getLogger(__name__)
 
 # Past this many new labels, a batch fit is quicker than learning them one by one.
 _MAX_CATCH_UP = 500
-# After a failed fit. The second is for when there is no model to filter with meanwhile.
-_PAUSE, _URGENT_PAUSE = HOUR, 5 * MINUTE
+# After a failed fit.
+_PAUSE = HOUR
 
 
 class Models:
@@ -92,7 +89,7 @@ class Models:
         """False if labels were erased meanwhile."""
         erasures, last = self._fits.attempt().erasures, self.labels.last_seq()
         classifier = fit_to(self.labels, labelled(self.labels, last))
-        path = self._folder / f"{last}-{secrets.token_hex(4)}.model"
+        path = self._folder / f"{last}-{os.urandom(4).hex()}.model"
         try:
             classifier.save(path)
             path.chmod(0o600)
@@ -153,67 +150,6 @@ class Models:
         for taught in self.labels.between(self._applied, last):
             attempt(partial(_apply, classifier), taught)  # The next fit reports what fails here.
         self._applied = last
-
-
-class Fitter:
-    """The watcher's child process. It outlives a connection, and the `Models` that goes with it."""
-
-    def __init__(self, state: Path, name: str) -> None:
-        self._state, self._name = state, name
-        self._child: subprocess.Popen[bytes] | None = None
-
-    def start(self) -> None:
-        if self._child is None:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.refit", str(self._state), self._name],
-                stdin=subprocess.DEVNULL,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-
-    def collect(self, fits: Fits, *, waits: bool) -> None:
-        """Records the end of a child that had no chance to."""
-        child = self._child
-        if child and (code := child.wait() if waits else child.poll()) is not None:
-            is_ours, self._child = self._child is child, None
-            if is_ours and code not in (0, REPORTED, INTERRUPTED):
-                fits.fail(health.KILLED, time.time())
-
-    def stop(self) -> None:
-        child, self._child = self._child, None
-        if child:  # A service manager may have ended it already.
-            child.kill()
-            child.wait()
-            with suppress(ImapksvmError), Database(self._state) as db:
-                Fits(db, self._name).call_off()
-
-
-# The child's exit codes.
-REPORTED, INTERRUPTED = 75, 130
-
-
-class BackgroundModels(Models):
-    """For the watcher: a child process fits, so that memory stays low and mail does not wait."""
-
-    def __init__(self, db: Database, name: str, fitter: Fitter) -> None:
-        super().__init__(db, name)
-        self._fitter = fitter
-
-    def maintain(self) -> None:
-        self._fitter.collect(self._fits, waits=False)
-        super().maintain()
-
-    def release_memory(self) -> None:
-        if self._classifier:
-            self._classifier.release_memory()
-
-    def _fit_now(self) -> None:
-        self._fitter.collect(self._fits, waits=True)
-        if (self._load() is None or self._is_far_behind()) and not self._is_pausing(_URGENT_PAUSE):
-            self._fitter.start()
-            self._fitter.collect(self._fits, waits=True)
-
-    def _fit_soon(self) -> None:
-        self._fitter.start()
 
 
 def _apply(classifier: Classifier, taught: Taught) -> None:

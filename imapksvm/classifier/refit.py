@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from imapksvm.classifier.models import INTERRUPTED, REPORTED, Models
+from imapksvm.classifier.background import INTERRUPTED, REPORTED
+from imapksvm.classifier.models import Models
 from imapksvm.errors import ImapksvmError
 from imapksvm.parallel import stay_on_one_core
 from imapksvm.store.database import Database

@@ -57,11 +57,12 @@ def build_parser(detailed: Container[str] = COMMANDS) -> argparse.ArgumentParser
     parser.add_argument("--version", action="version", version=f"imapksvm {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        command.add_argument(
-            "--config", metavar="FILE", default=argparse.SUPPRESS, help=config_help
-        )
-        if name in detailed:
+        is_detailed = name in detailed
+        command = commands.add_parser(name, help=summary, description=summary, add_help=is_detailed)
+        if is_detailed:
+            command.add_argument(
+                "--config", metavar="FILE", default=argparse.SUPPRESS, help=config_help
+            )
             module = importlib.import_module(f"imapksvm.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)

@@ -14,7 +14,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from imapksvm.classifier import health
-from imapksvm.classifier.models import BackgroundModels, Fitter, Models
+from imapksvm.classifier.background import BackgroundModels, Fitter
+from imapksvm.classifier.models import Models
 from imapksvm.config import Account, Config
 from imapksvm.daemon.alerts import Notifier
 from imapksvm.daemon.digest import send_digest_if_due

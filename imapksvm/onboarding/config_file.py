@@ -14,7 +14,6 @@ from imapksvm import config
 from imapksvm.config import Account, Config, OAuth
 from imapksvm.errors import UsageError
 from imapksvm.files import replace_file
-from imapksvm.store.ledger import login_of
 
 
 class ConfigFile:
@@ -54,13 +53,13 @@ class ConfigFile:
                 document[key] = value
         text = tomlkit.dumps(document)
         filled = self if text == self._text else type(self)(self.path, text)
-        logins = set(map(login_of, self.config.accounts.values()))
+        logins = {account.login for account in self.config.accounts.values()}
         for name, account in theirs.accounts.items():
             namesake = self.config.accounts.get(name)
             if namesake and namesake.user.lower() != account.user.lower():
                 cause = f"{name!r} is {namesake.user} here, but {account.user} in the backup."
                 raise UsageError(cause, f"Rename it in {self.path}, and try again.")
-            if not namesake and login_of(account) not in logins:
+            if not namesake and account.login not in logins:
                 filled = filled.with_account(account)
         return filled
 

@@ -25,10 +25,6 @@ class Progress(NamedTuple):
     topped_up_at: float = 0
 
 
-def login_of(account: Account) -> str:
-    return f"{account.user} {account.host}".lower()
-
-
 class Ledger:
     def __init__(self, db: Database, account: Account) -> None:
         self.db = db
@@ -46,12 +42,12 @@ class Ledger:
         """Makes room for notices. An account that is known stays as it is."""
         self.db.run(
             "INSERT INTO accounts (name, login, model) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            *(self.account.name, login_of(self.account), self.account.model_name),
+            *(self.account.name, self.account.login, self.account.model_name),
         )
 
     def enrol(self) -> None:
         """Only after a sign-in. An account that now leads to another mailbox drops its UIDs."""
-        name, login = self.account.name, login_of(self.account)
+        name, login = self.account.name, self.account.login
         if self.db.value("SELECT login FROM accounts WHERE name = ?", name) == login:
             return
         with self.db.transaction():

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from imapksvm.config import Account
 from imapksvm.store.database import Database
 from imapksvm.store.fits import Fits
-from imapksvm.store.ledger import login_of
 
 _BY_ACCOUNT = ("notices", "folders", "messages", "decisions", "addresses", "labels", "events")
 
@@ -28,7 +27,7 @@ def outdated(db: Database, accounts: Collection[Account]) -> dict[Account, Store
     for account in accounts:
         own = stored.get(account.name)
         if not (own and own.has_started):
-            own = orphans.pop(login_of(account), own)
+            own = orphans.pop(account.login, own)
         if own and (own.name, own.model) != (account.name, account.model_name):
             found[account] = own
     return found

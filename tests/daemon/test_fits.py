@@ -4,8 +4,9 @@ import psutil
 import pytest
 
 from imapksvm.classifier import models as module
+from imapksvm.classifier.background import BackgroundModels, Fitter
 from imapksvm.classifier.classifier import Classifier
-from imapksvm.classifier.models import BackgroundModels, Fitter, Models
+from imapksvm.classifier.models import Models
 from imapksvm.demo.synthetic import spam
 from imapksvm.store.database import Database
 from imapksvm.store.erasure import erase_account
