@@ -54,7 +54,7 @@ def count_labels(state: Path) -> dict[Label, int] | None:
     if not (state / FILE_NAME).exists():
         return counts
     try:
-        with closing(sqlite3.connect(state / FILE_NAME, BUSY_SECONDS)) as db:
+        with closing(sqlite3.connect(state / FILE_NAME, timeout=BUSY_SECONDS)) as db:
             sql = "SELECT label, count(*) FROM current_labels WHERE label NOT NULL GROUP BY 1"
             return counts | dict(db.execute(sql))
     except sqlite3.Error:
@@ -83,8 +83,8 @@ def copy_in(folder: Path, state: Path) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     with (
-        closing(sqlite3.connect(source, BUSY_SECONDS)) as original,
-        closing(sqlite3.connect(target, BUSY_SECONDS)) as copy,
+        closing(sqlite3.connect(source, timeout=BUSY_SECONDS)) as original,
+        closing(sqlite3.connect(target, timeout=BUSY_SECONDS)) as copy,
     ):
         original.backup(copy, progress=_give_up_if_locked)
 
