@@ -2,7 +2,6 @@
 
 import mailbox
 import os
-import pwd
 import re
 import shlex
 import subprocess
@@ -134,7 +133,7 @@ def test_the_sieve_recipe(taught, open_home):
         + f"base_dir = {home}/run\nstats_writer_socket_path =\n"
         + recipe("dovecot").replace("/usr/local/lib/sieve-filter", str(home / "bin"))
     )
-    nobody = pwd.getpwnam("nobody")
+    nobody = pytest.importorskip("pwd").getpwnam("nobody")
     account = {"user": nobody.pw_uid, "group": nobody.pw_gid} if os.geteuid() == 0 else {}
     answer = f"{shlex.join(map(str, taught.command('filter')))} < in > answer; cat answer > out"
     for raw in (FORGED + spam(1000), ham(1000)):
