@@ -72,15 +72,18 @@ class Neighbourhood:
         """Each way to shortlist misses some true neighbours, so both spaces see all shortlists."""
         in_rare = self.postings.overlaps(queries, len(self.exemplars))
         vectors = as_vectors(queries.bits)
-        shortlists = (
-            self.feature_space.shortlist(vectors, settings.from_trees),
-            self.sample_space.shortlist(vectors, settings.from_trees),
-            self._sharing_rare_columns(in_rare, settings.voters),
-        )
-        return self.compare(queries, in_rare, np.sort(np.hstack(shortlists), axis=1))
+        fitted, lessons = self._sharing_rare_columns(in_rare, settings.voters)
+        spaces = (self.feature_space, self.sample_space)
+        members = np.hstack([fitted, *(s.shortlist(vectors, settings.from_trees) for s in spaces)])
+        if lessons.size:
+            # No fit has calibrated for these. Where the user only junks, they alone share recent
+            # details such as a new relay, and would draw good mail towards spam.
+            is_copy = self.compare(queries, in_rare, lessons).in_words >= settings.near_copy
+            members = np.hstack([members, np.where(is_copy, lessons, members[:, :1])])
+        return self.compare(queries, in_rare, np.sort(members, axis=1))
 
     def compare(self, queries: Sets, in_rare: Overlaps, members: Indices) -> Found:
-        """`members` has a sorted row for each query."""
+        """`members` has a row for each query, with any repeats side by side."""
         shared = gather(self.exemplars.bits, members)
         shared &= queries.bits[:, None]
         overlaps = self.common.overlaps(shared)
@@ -111,19 +114,29 @@ class Neighbourhood:
             for space in (self.feature_space, self.sample_space):
                 space.pruned = space.pruned.without(members)
 
-    def _sharing_rare_columns(self, in_rare: Overlaps, count: int) -> Indices:
-        """Up to `count` of each class, by the part of their cosine that is in rare columns."""
+    def _sharing_rare_columns(self, in_rare: Overlaps, count: int) -> tuple[Indices, Indices]:
+        """Of the fitted exemplars and of the lessons, by the part of their cosine that is rare."""
         cosines = _all_views(in_rare.real.swapaxes(1, 2))
         cosines /= np.sqrt(_all_views(self.exemplars.sizes.real))
-        among, queries = self.sample_space.pruned, np.arange(len(cosines))
-        best: list[Indices] = [np.zeros((len(queries), 0), np.intp)]
-        for members in (among.members[~among.is_spam], among.members[among.is_spam]):
-            left = cosines.take(members, axis=1, mode="clip")
-            for _ in range(min(count, len(members))):  # Far quicker than a partition.
-                places = left.argmax(axis=1)
-                left[queries, places] = -1
-                best.append(members[places, None])
-        return np.hstack(best)
+        members, is_spam = self.sample_space.pruned.members, self.sample_space.pruned.is_spam
+        is_fitted = members < self.postings.later_members.min(initial=len(self.exemplars))
+        fitted, lessons = (
+            _best_of_each_class(cosines, members[among], is_spam[among], count)
+            for among in (is_fitted, ~is_fitted)
+        )
+        return fitted, lessons
+
+
+def _best_of_each_class(cosines: Floats, among: Indices, is_spam: Flags, count: int) -> Indices:
+    queries = np.arange(len(cosines))
+    best: list[Indices] = [np.zeros((len(queries), 0), np.intp)]
+    for members in (among[~is_spam], among[is_spam]):
+        left = cosines.take(members, axis=1, mode="clip")
+        for _ in range(min(count, len(members))):  # Far quicker than a partition.
+            places = left.argmax(axis=1)
+            left[queries, places] = -1
+            best.append(members[places, None])
+    return np.hstack(best)
 
 
 def _all_views(overlaps: NDArray[Any]) -> NDArray[Any]:

@@ -130,3 +130,16 @@ def test_each_shortlist_finds_a_row_itself_whether_fitted_or_learned_since(block
     found = ensemble.neighbours(block.rows, settings)
     assert np.array_equal(found.members[EVERYONE, found.in_sample_space.argmax(axis=1)], EVERYONE)
     assert found.in_sample_space.max(axis=1) == pytest.approx(1)
+
+
+def test_until_a_fit_the_postings_offer_a_lesson_only_to_its_near_copies(block):
+    ensemble, last = fitted(block, EVERYONE[:-1]), COUNT - 1
+    ensemble.learn(last, block.rows.take([last]), True, True, ONLY_POSTINGS)
+    after_lesson, after_fit = (
+        (each.neighbours(block.rows, ONLY_POSTINGS).members == last).any(axis=1)
+        for each in (ensemble, fitted(block, EVERYONE))
+    )
+    words = unit(dense(block, 1)[:, :WIDTH])
+    is_copy = words @ words[last] > SETTINGS.near_copy - 1e-6
+    assert after_lesson[last] and not after_lesson[~is_copy].any()
+    assert after_fit[~is_copy].any()
