@@ -148,6 +148,7 @@ def test_the_sieve_recipe(taught, open_home):
 
 
 def test_the_neomutt_recipe(home, taught):
+    neomutt = require("neomutt")
     raw = ham(1000).replace(b"\r", b"")
     mailbox.Maildir(home / "Maildir").add(b"X-Imapksvm: unsure; score=0.5000\n" + raw)
     (home / "rc").write_text(recipe("neomuttrc") + "set delete = yes\n")
@@ -155,7 +156,7 @@ def test_the_neomutt_recipe(home, taught):
     def press(keys, folder):
         words = ["-n", "-F", str(home / "rc"), "-f", str(folder), "-e", f"push '{keys}'"]
         environment = {**os.environ, "TERM": "xterm"}
-        client = pexpect.spawn(require("neomutt"), words, env=environment, timeout=60)
+        client = pexpect.spawn(neomutt, words, env=environment, timeout=60)
         client.expect(pexpect.EOF)
         client.close()
 
