@@ -94,8 +94,9 @@ def _last_of_each(slots: NDArray[np.intp], bounds: NDArray[np.intp], size: int) 
     """The places that no repeat follows within their stretch.
 
     Each place writes its number to its slot, and the last one stays. A sort would do, but it takes
-    ten times as long on some processors.
+    far longer on some processors.
     """
+    # They wrap around, which keeps the table small. Within a stretch they still differ.
     numbers = np.arange(len(slots)).astype(np.min_scalar_type(np.diff(bounds).max()))
     table, stayed = np.empty(size, numbers.dtype), np.empty_like(numbers)
     for start, end in pairwise(bounds.tolist()):

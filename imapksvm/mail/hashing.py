@@ -38,9 +38,10 @@ def words(text: bytes, bits: int, reach: int) -> Slots:
     heads = eight_bytes.take(starts, mode="clip") & _FIRST_BYTES.take(lengths, mode="clip")
     single, count = _mixed(heads * _GOLDEN_64 + lengths.astype(np.uint64)), len(starts) - reach
     slots, first = np.empty((count, reach + 1), np.intp), single[:count]
-    for gap in range(reach + 1):
-        hashes = first * np.uint64(2 * gap + 1) + single[gap:][:count] if gap else first
-        slots[:, gap] = hashes >> np.uint64(64 - bits)
+    shift = np.uint64(64 - bits)
+    slots[:, 0] = first >> shift
+    for gap in range(1, reach + 1):
+        slots[:, gap] = (first * np.uint64(2 * gap + 1) + single[gap:][:count]) >> shift
     return slots, starts[:count]
 
 

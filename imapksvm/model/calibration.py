@@ -18,9 +18,14 @@ from imapksvm.model.training import Block, Trainer
 
 
 def calibrate(
-    block: Block, chosen: Indices, fact_prior: Floats, breadth: Indices, settings: Settings
+    block: Block,
+    chosen: Indices,
+    folds: Indices,
+    fact_prior: Floats,
+    breadth: Indices,
+    settings: Settings,
 ) -> tuple[Calibration, Flags]:
-    """Also says which of the `chosen` labels are doubted."""
+    """Also says which of the `chosen` labels are doubted. `folds` has the fold of each."""
     views, is_spam = block.rows.views, block.is_spam[chosen]
     quick, close = (unfitted(n, fact_prior, settings) for n in (FIRST_VIEWS, views + 2))
     calibration = Calibration(quick, close, np.zeros(1), np.zeros(1))
@@ -28,7 +33,6 @@ def calibrate(
         Consultation.none(len(chosen), views, settings.voters),
         np.ones(len(chosen), np.bool_),
     )
-    folds = block.rows.digests(chosen) % settings.folds
     for fold in range(settings.folds if is_spam.any() and not is_spam.all() else 0):
         trainer = Trainer(block.rows.edges, settings)
         trainer.absorb(block, chosen[folds != fold])

@@ -23,8 +23,12 @@ class Fitting:
     ) -> None:
         self._breadth, self._settings = breadth, settings
         # The solver stops early, so the order counts a little. It follows from the words alone.
-        chosen = chosen[np.argsort(sample.rows.digests(chosen), kind="stable")]
-        self._calibration, is_doubted = calibrate(sample, chosen, fact_prior, breadth, settings)
+        digests = sample.rows.digests(chosen)
+        order = np.argsort(digests, kind="stable")
+        chosen, folds = chosen[order], digests[order] % settings.folds
+        self._calibration, is_doubted = calibrate(
+            sample, chosen, folds, fact_prior, breadth, settings
+        )
         self._trainer = Trainer(sample.rows.edges, settings)
         self._trainer.absorb(sample, chosen[~is_doubted])
 

@@ -119,6 +119,8 @@ def write_program(path, text):
 
 def test_the_sieve_recipe(taught, open_home):
     require("sievec")
+    import pwd
+
     home = open_home
     write_program(home / "bin" / "imapksvm", recipe("sh", "#!/bin/sh"))
     # That user may not be able to run our Python either, so two pipes lead to the real command.
@@ -133,7 +135,7 @@ def test_the_sieve_recipe(taught, open_home):
         + f"base_dir = {home}/run\nstats_writer_socket_path =\n"
         + recipe("dovecot").replace("/usr/local/lib/sieve-filter", str(home / "bin"))
     )
-    nobody = pytest.importorskip("pwd").getpwnam("nobody")
+    nobody = pwd.getpwnam("nobody")
     account = {"user": nobody.pw_uid, "group": nobody.pw_gid} if os.geteuid() == 0 else {}
     answer = f"{shlex.join(map(str, taught.command('filter')))} < in > answer; cat answer > out"
     for raw in (FORGED + spam(1000), ham(1000)):
